@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../cluster/api-server.ts';
-import { Credentials } from '../cluster/credentials.ts';
 import { createDryRun, type DryRun } from '../cluster/dry-run.ts';
+import { credentialsFor, type ClusterChoice } from '../cluster/read-cluster.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { digestsAt, RECEIPT_ANNOTATION } from '../report/receipt.ts';
-import { InputError } from '../yaml/input-error.ts';
 
 /** The flags of `plimsoll verify`. */
-export interface VerifyOptions {
+export interface VerifyOptions extends ClusterChoice {
   readonly namespace: string;
-  readonly kubeconfig?: string | undefined;
   readonly policy?: string | undefined;
   /** In seconds. */
   readonly timeout: number;
@@ -52,9 +50,9 @@ const USUAL_CAUSES = [
 ];
 
 /** Sends dry-run Pods until both stages answer, with the given policy if there is one, or time is up. */
-export async function verify({ namespace, kubeconfig, policy, timeout }: VerifyOptions): Promise<Verdict> {
+export async function verify({ namespace, policy, timeout, ...cluster }: VerifyOptions): Promise<Verdict> {
   const wanted = policy === undefined ? undefined : (await loadPolicy(policy)).digest;
-  const credentials = credentialsFrom(kubeconfig);
+  const credentials = credentialsFor(cluster);
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const end = performance.now() + timeout * 1000;
   for (;;) {
@@ -64,14 +62,6 @@ export async function verify({ namespace, kubeconfig, policy, timeout }: VerifyO
     );
     if (verdict.passed || performance.now() >= end) return verdict;
     await sleep(RETRY_MS);
-  }
-}
-
-function credentialsFrom(kubeconfig: string | undefined): Credentials {
-  try {
-    return new Credentials(kubeconfig);
-  } catch (error) {
-    throw new InputError(reasonOf(error));
   }
 }
 

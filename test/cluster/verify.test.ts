@@ -44,6 +44,15 @@ describeCluster('verify', () => {
     expect(stale).toMatchObject({ code: 1, stdout: expect.stringContaining('the policy in force is') });
   });
 
+  test('finds the cluster as kubectl does', async () => {
+    const { namespace } = await started({});
+    const env = { ...process.env, KUBECONFIG: cluster.access.kubeconfig };
+    const found = await run(process.execPath, [MAIN, 'verify', '-n', namespace], { env });
+    expect(found).toMatchObject({ code: 0, stderr: '' });
+    const other = await verify(namespace, '--context=elsewhere');
+    expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('"elsewhere"') });
+  });
+
   test("names the stage that is missing, and quotes the API server's refusal", async () => {
     const { namespace } = await started({}, { stages: ['mutate'] });
     expect((await verify(namespace, '--timeout=0')).stdout).toContain('did not reach Plimsoll at /validate.');
