@@ -99,6 +99,7 @@ serviceAccount:
   annotations: {}
 
 networkPolicy:
+  # The three lists below do nothing without this.
   enabled: false
   # NetworkPolicy peers that may reach each port. Empty means anyone.
   webhookFrom: []

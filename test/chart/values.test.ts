@@ -106,3 +106,14 @@ test.skipIf(!shellcheck)('the script for kind and minikube passes ShellCheck, an
   expect(await run(shellcheck, [script])).toMatchObject({ code: 0, stdout: '' });
   expect(await run(script, ['k3s'])).toMatchObject({ code: 2, stderr: expect.stringContaining('kind|minikube') });
 });
+
+// Helm 3 renders the notes only with a cluster.
+test.skipIf(!helm4)('the notes warn of NetworkPolicy peers that restrict nothing', async () => {
+  const notes = async (enabled: boolean) => {
+    const input = JSON.stringify({ networkPolicy: { enabled, webhookFrom: [{ ipBlock: { cidr: '10.0.0.0/28' } }] } });
+    const args = ['install', 'plimsoll', CHART, '--namespace=guard', '--values=-', '--dry-run=client'];
+    return (await run(helm4, args, { input })).stdout.split('\nNOTES:\n')[1];
+  };
+  expect(await notes(false)).toContain('WARNING: networkPolicy.webhookFrom restricts nothing');
+  expect(await notes(true)).not.toContain('WARNING');
+});
