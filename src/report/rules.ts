@@ -31,6 +31,7 @@ export interface RuleDescription {
 }
 
 const WIDTH = 100;
+const MANUAL_LINK = /\[[^\]]+\]\(([^)]+\.md[^)]*)\)/g;
 
 /** The files of an example that it has, each with its heading. */
 export function exampleFiles({ example }: RuleDescription): { title: string; text: string }[] {
@@ -58,7 +59,7 @@ export function renderRule(rule: RuleDescription, paint: Paint): string {
   ]);
   const blocks = [
     [`${paint('bold', rule.id)}: ${rule.summary}`],
-    [wrap(rule.why, '')],
+    [wrap(rule.why.replace(MANUAL_LINK, 'docs/$1'), '')],
     [`Default mode: ${rule.defaultMode}`, `Cluster state: ${rule.needs.join(', ') || 'none needed'}`],
     [paint('bold', 'Options'), `  ${paint('cyan', 'mode')}: enforce | warn | audit | off`, ...options],
     [paint('bold', 'Example')],

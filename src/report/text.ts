@@ -1,4 +1,5 @@
 import type { Action } from '../engine/evaluation.ts';
+import { NO_STATE_GIVEN } from '../snapshot/view.ts';
 import { describeProblem, type InputProblem } from '../yaml/input-error.ts';
 import { failingFindings, type FailLevel, type PodPatch, type Report, type ReportedFinding } from './report.ts';
 import { count, describeObject, exceptionLines, groupBy, placeOf, skippedLines, type Group } from './sentences.ts';
@@ -15,9 +16,11 @@ export function renderText(report: Report, failOn: FailLevel, paint: Paint): str
       objectLines(findings, paint),
     ),
     ...(report.patches ?? []).map((entry) => patchLines(entry, paint)),
-    [...exceptionLines(report), ...skippedLines(report), ...(report.notes ?? []).map((note) => `Note: ${note}`)].map(
-      (line) => paint('dim', line),
-    ),
+    [
+      ...exceptionLines(report),
+      ...briefSkippedLines(report),
+      ...(report.notes ?? []).map((note) => `Note: ${note}`),
+    ].map((line) => paint('dim', line)),
     [summaryLine(report, failOn, paint)],
   ];
   return blocks
@@ -28,6 +31,17 @@ export function renderText(report: Report, failOn: FailLevel, paint: Paint): str
 
 export function renderErrors(problems: readonly InputProblem[], paint: Paint): string {
   return problems.map((problem) => `${paint('red', 'error:')} ${printable(describeProblem(problem))}\n`).join('');
+}
+
+/** Without state a dozen rules are skipped for one reason, and a line for each would bury the findings. */
+function briefSkippedLines({ skipped }: Report): string[] {
+  const lacksState = ({ reason }: { reason: string }): boolean => reason.endsWith(NO_STATE_GIVEN);
+  const rules = [...new Set(skipped.filter(lacksState).map(({ rule }) => rule))];
+  if (rules.length < 2) return skippedLines({ skipped });
+  return [
+    `Skipped ${rules.length} rules that need --state or --live: ${rules.join(', ')}`,
+    ...skippedLines({ skipped: skipped.filter((entry) => !lacksState(entry)) }),
+  ];
 }
 
 function objectLines(findings: Group<ReportedFinding>, paint: Paint): string[] {

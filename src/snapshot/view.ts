@@ -2,8 +2,10 @@ import { ownerKey, type Reference } from '../kube/metadata.ts';
 import { KINDS, type KindName, type RecordOf } from './kinds.ts';
 import type { Coverage, Read, Snapshot } from './snapshot.ts';
 
+export const NO_STATE_GIVEN = 'no cluster state was given';
+
 const WHY_UNKNOWN: Readonly<Partial<Record<Coverage, string>>> = {
-  'no-source': 'no cluster state was given',
+  'no-source': NO_STATE_GIVEN,
   'not-requested': 'reading them was not asked for',
   unsynced: 'they have not been read from the cluster yet',
   stale: 'what is known of them is out of date',

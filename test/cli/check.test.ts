@@ -53,8 +53,18 @@ test.each([
 
 test('a skipped rule takes one line, however many objects it concerns', () => {
   const input = ['a', 'b', 'c'].map((name) => pod('limits: {cpu: 1, memory: 1Gi}', name)).join('---\n');
-  expect(plimsoll('check -', { input }).stdout.match(/^Skipped \[quota-fit\] for \d+ objects/gm)).toEqual([
-    'Skipped [quota-fit] for 3 objects',
+  expect(
+    plimsoll('check - --state caps.yaml', { files, input }).stdout.match(/^Skipped \[node-fit\] for \d+ objects/gm),
+  ).toEqual(['Skipped [node-fit] for 3 objects']);
+});
+
+test('without state, the rules that need it share one line, and JSON still has each', () => {
+  const input = pod('limits: {cpu: 1, memory: 1Gi}');
+  const { skipped } = JSON.parse(plimsoll('check - -o json', { input }).stdout);
+  const rules = [...new Set(skipped.map(({ rule }: any) => rule))];
+  expect(rules).toContain('quota-fit');
+  expect(plimsoll('check -', { input }).stdout.match(/^Skipped.*/gm)).toEqual([
+    `Skipped ${rules.length} rules that need --state or --live: ${rules.join(', ')}`,
   ]);
 });
 

@@ -31,3 +31,7 @@ test("one rule is shown with its options and its example's findings", () => {
   expect(stdout).toMatch(/Manifest:[^]*Findings:\n +\w+: \[qos-class\]/);
   expect(JSON.parse(plimsoll('rules qos-class -o json').stdout)).toMatchObject({ id: 'qos-class' });
 });
+
+test('a rule names a page of the manual without Markdown', () => {
+  expect(plimsoll('rules quota-fit').stdout).toMatch(/See\sdocs\/quotas\.md\./);
+});
