@@ -4,6 +4,7 @@ import { loadState } from '../manifests/state.ts';
 import { loadPolicy } from '../policy/load.ts';
 import type { Report } from '../report/report.ts';
 import { InputError } from '../yaml/input-error.ts';
+import { refuseFragments } from './fragments.ts';
 import { judgeManifests } from './judge.ts';
 import type { LiveOptions } from './live.ts';
 
@@ -14,6 +15,9 @@ export interface CheckOptions extends LiveOptions {
   readonly patches?: boolean | undefined;
 }
 
+const NOT_BUILT =
+  'Kustomizations and their patches were not applied. To judge their result: kustomize build FOLDER | plimsoll check -';
+
 /** A bad policy or state throws an `InputError`; a bad manifest is an error in the report. */
 export async function check(paths: readonly string[], options: CheckOptions, now: Date): Promise<Report> {
   const { namespace = 'default', patches, state: statePaths = [] } = options;
@@ -22,15 +26,18 @@ export async function check(paths: readonly string[], options: CheckOptions, now
   }
   const policy = await loadPolicy(options.policy);
   const state = await loadState(statePaths, namespace);
-  const loaded = await loadManifests(paths);
+  const loaded = refuseFragments(await loadManifests(paths));
   // An empty pipe usually means that the command before it failed, which must not pass for a clean result.
   if (loaded.files === 0 && loaded.problems.length === 0) {
     const places = paths.map((path) => (path === STANDARD_INPUT ? 'standard input' : path));
     loaded.problems.push({ message: `found no Kubernetes objects in ${places.join(', ')}` });
   }
-  if (!options.live || loaded.manifests.length === 0)
-    return judgeManifests(loaded, { state, policy, now, namespace, patches });
+  const remarks = loaded.hasKustomization ? [NOT_BUILT] : [];
+  if (!options.live || loaded.manifests.length === 0) {
+    const report = judgeManifests(loaded, { state, policy, now, namespace, patches });
+    return remarks.length === 0 ? report : { ...report, notes: remarks };
+  }
   const { readLiveState } = await import('./live.ts');
   const { notes, ...live } = await readLiveState(loaded.manifests, options);
-  return { ...judgeManifests(loaded, { ...live, policy, now, patches }), notes };
+  return { ...judgeManifests(loaded, { ...live, policy, now, patches }), notes: [...remarks, ...notes] };
 }

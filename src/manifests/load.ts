@@ -20,6 +20,8 @@ export interface Manifests {
   files: number;
   /** Files in folders that hold something else. */
   ignoredFiles: number;
+  /** Whether a folder holds a kustomization, which is passed over with its patches. */
+  hasKustomization?: true;
 }
 
 const TYPE_FIELDS = ['apiVersion', 'kind'];
@@ -29,7 +31,10 @@ export async function loadManifests(paths: readonly string[]): Promise<Manifests
   const loaded: Manifests = { manifests: [], problems: [], files: 0, ignoredFiles: 0 };
   for await (const source of readSources(paths)) {
     if (source.type === 'other-file') loaded.ignoredFiles++;
-    else if (source.type === 'unreadable') loaded.problems.push(...source.problems);
+    else if (source.type === 'kustomize-file') {
+      loaded.ignoredFiles++;
+      loaded.hasKustomization = true;
+    } else if (source.type === 'unreadable') loaded.problems.push(...source.problems);
     else addFile(loaded, source.text, source.file, source.named);
   }
   return loaded;

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InputProblem } from '../yaml/input-error.ts';
 import { readTextFile, readTextFileSync, readTextStream, unreadable } from '../yaml/text.ts';
+import { kustomizeFilesIn } from './kustomize.ts';
 
 export const STANDARD_INPUT = '-';
 export const STANDARD_INPUT_NAME = '<stdin>';
@@ -11,11 +12,14 @@ export type Source =
   /** `named` is false for a file that was only found in a folder. */
   | { readonly type: 'text'; readonly file: string; readonly text: string; readonly named: boolean }
   | { readonly type: 'other-file' }
+  /** A kustomization found in a folder, or one of its patches. */
+  | { readonly type: 'kustomize-file' }
   | { readonly type: 'unreadable'; readonly problems: readonly InputProblem[] };
 
 /** Reads files, folders (recursively, by name) and `-`. What several paths or links lead to is read once. */
 export async function* readSources(paths: readonly string[]): AsyncGenerator<Source> {
   const visited = new Set<string>();
+  const kustomizeFiles = new Set<string>();
 
   async function* visit(path: string, named: boolean): AsyncGenerator<Source> {
     const wanted = named || MANIFEST_NAME.test(path);
@@ -26,7 +30,7 @@ export async function* readSources(paths: readonly string[]): AsyncGenerator<Sou
       if (visited.has(identity)) return;
       if (stats?.isDirectory()) {
         visited.add(identity);
-        for (const name of readdirSync(path).filter(isSearched).sort()) yield* visit(join(path, name), false);
+        yield* visitFolder(path);
       } else if (named || (wanted && stats?.isFile())) {
         visited.add(identity);
         const text = stats?.isFile() ? readTextFileSync(path, stats.size) : await readTextFile(path);
@@ -34,6 +38,15 @@ export async function* readSources(paths: readonly string[]): AsyncGenerator<Sou
       } else yield { type: 'other-file' };
     } catch (error) {
       yield { type: 'unreadable', problems: unreadable(path, error).problems };
+    }
+  }
+
+  async function* visitFolder(folder: string): AsyncGenerator<Source> {
+    const names = readdirSync(folder).filter(isSearched).sort();
+    for (const file of kustomizeFilesIn(folder, names)) kustomizeFiles.add(file);
+    for (const path of names.map((name) => join(folder, name))) {
+      if (kustomizeFiles.has(path)) yield { type: 'kustomize-file' };
+      else yield* visit(path, false);
     }
   }
 

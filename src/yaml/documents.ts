@@ -24,6 +24,9 @@ export interface ParsedFile {
   readonly problems: InputProblem[];
 }
 
+/** A `{{` outside quotes, or one whose own quotes break the string around it: "{{ include "name" . }}". */
+const TEMPLATE_LINE = /^[^"'#]*(?:\{\{|"[^"{]*\{\{[^"}]*")/;
+
 // Callers ask about one document after another, so keeping one index spares both time and memory.
 let lastIndexed: { readonly piece: Piece; readonly index: OffsetIndex } | undefined;
 
@@ -75,6 +78,6 @@ function explainSyntaxError(error: YAMLException, source: string): { offset: num
     const key = /^["']?([^\s:"']*)/.exec(source.slice(offset))?.[1] ?? '';
     return { offset, message: `the key "${key}" is given twice; keep one` };
   }
-  if (/^[^"'#]*\{\{/.test(line)) return { offset, message: UNRENDERED };
+  if (TEMPLATE_LINE.test(line)) return { offset, message: UNRENDERED };
   return { offset, message: `not valid YAML or JSON: ${error.reason}` };
 }

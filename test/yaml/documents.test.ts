@@ -102,7 +102,7 @@ describe('documents', () => {
     expect(problems(text)).toEqual(['f:4:1: not valid YAML or JSON: tab characters must not be used in indentation']);
   });
 
-  test.each(['a: {{ .Values.a }}', 'a: 1\n{{- if .Values.b }}\nb: 1\n{{- end }}'])(
+  test.each(['a: {{ .Values.a }}', 'a: 1\n{{- if .Values.b }}\nb: 1\n{{- end }}', 'a: "{{ include "name" . }}-test"'])(
     '%j is called a template',
     (text) => {
       expect(problems(text)).toEqual([expect.stringContaining('render it first')]);

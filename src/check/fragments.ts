@@ -1,0 +1,33 @@
+import { isJsonObject } from '../kube/decode.ts';
+import { identify } from '../kube/identity.ts';
+import type { Path } from '../kube/path.ts';
+import { isWorkloadKind, templatePath } from '../kube/workload.ts';
+import type { Manifest, Manifests } from '../manifests/load.ts';
+import { kindNameOf } from '../snapshot/kinds.ts';
+
+/** Kubernetes refuses a Pod or workload without containers, and rules would take it for one that asks for nothing. */
+export function refuseFragments(loaded: Manifests): Manifests {
+  const problems = [...loaded.problems];
+  const manifests = loaded.manifests.filter((manifest) => {
+    const path = containersPath(manifest);
+    if (path === undefined || !isAbsent(manifest.object, path)) return true;
+    const advice = 'check the indentation or, if this is a patch, render it first, as with `kustomize build`';
+    problems.push({ ...manifest.locate(path), message: `${path.join('.')} lists no container; ${advice}` });
+    return false;
+  });
+  return { ...loaded, manifests, problems };
+}
+
+function containersPath({ object }: Manifest): Path | undefined {
+  const { group, kind } = identify(object, '');
+  if (kindNameOf(group, kind) === undefined) return undefined;
+  if (isWorkloadKind(kind)) return [...templatePath(kind), 'spec', 'containers'];
+  return kind === 'Pod' ? ['spec', 'containers'] : undefined;
+}
+
+/** A value of the wrong type on the way is not absent: decoding names it. */
+function isAbsent(value: unknown, [step, ...rest]: Path): boolean {
+  if (value === undefined) return true;
+  if (step === undefined) return Array.isArray(value) && value.length === 0;
+  return isJsonObject(value) && isAbsent(value[step], rest);
+}
