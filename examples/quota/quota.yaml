@@ -4,6 +4,7 @@ metadata: { name: small }
 spec:
   hard: { requests.memory: 100Mi }
 ---
+# Made up for `check`. Applied to a cluster, it would take Pods and never run them.
 apiVersion: v1
 kind: Node
 metadata: { name: worker }

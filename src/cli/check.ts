@@ -14,7 +14,7 @@ Examples:
   plimsoll check deploy/
   helm template ./chart | plimsoll check - -n shop --policy policy.yaml
   plimsoll check deploy/ --live --patches
-  plimsoll check app.yaml --state <(kubectl get limitranges,quota,pods -A -o yaml)
+  plimsoll check app.yaml -n shop --state <(kubectl get all,quota,limitranges -n shop -o yaml)
 
 Exit codes: 0 passed, 1 findings at --fail-on or above, 2 bad input or usage.`;
 
