@@ -6,6 +6,7 @@ import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
 import { Bodies } from './body.ts';
 import { decide, type Grounds } from './decision.ts';
+import { answerAndLinger } from './linger.ts';
 import type { AdmissionMetrics } from './metrics.ts';
 import { Refusal } from './refusal.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
@@ -55,12 +56,11 @@ export function createBaseApp(): Express {
 export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metrics }: AdmissionAppOptions): Express {
   const bodies = new Bodies(maxBodyBytes);
 
-  function send(response: Response, status: number, json: string): void {
+  function begin(response: Response, status: number): Response {
     // The client retires the connection itself, so it never sends a call down one that we are closing.
     if (traffic.draining) response.setHeader('Connection', 'close');
     response.statusCode = status;
-    response.setHeader('Content-Type', 'application/json');
-    response.end(json);
+    return response.setHeader('Content-Type', 'application/json');
   }
 
   function refuse(response: Response, { reason, status, message }: Refusal): void {
@@ -68,7 +68,12 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     if (reason === 'busy') response.setHeader('Retry-After', '1');
     metrics.countRefusal(reason);
     log.warn({ reason, status, error: message }, 'request refused');
-    send(response, status, `${JSON.stringify({ error: message })}\n`);
+    const json = `${JSON.stringify({ error: message })}\n`;
+    begin(response, status);
+    // A body that is too slow has had its time.
+    if (response.req.complete || reason === 'too-slow') return void response.end(json);
+    traffic.inFlight += 1;
+    void answerAndLinger(response.req, response, json).then(() => (traffic.inFlight -= 1));
   }
 
   function asRefusal(error: unknown): Refusal {
@@ -89,7 +94,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
       const durationMs = performance.now() - arrivedAt;
       logDecision(log, call, decision, durationMs);
       metrics.countDecision(call, decision, durationMs);
-      send(response, 200, answer);
+      begin(response, 200).end(answer);
     } catch (error) {
       refuse(response, asRefusal(error));
     } finally {

@@ -84,7 +84,7 @@ describe('size', () => {
   test('of many large reviews at once, each is judged or told to try again', async () => {
     const body = Buffer.from(padded(JSON.stringify(`€${'x'.repeat(19 * MIB)}`)));
     // No body ends before all have been declared.
-    const calls = Array.from({ length: 8 }, () => stall(body.length, 30, body.subarray(0, 1)));
+    const calls = Array.from({ length: 24 }, () => stall(body.length, 30, body.subarray(0, 1)));
     await Promise.all(calls.map(({ call }) => once(call, 'continue')));
     for (const { call } of calls) call.end(body.subarray(1));
     const replies = await Promise.all(calls.map(({ reply }) => reply));

@@ -3,6 +3,8 @@ import { createServer } from 'node:http';
 import { Agent } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from 'node:tls';
+import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { issueForLocalhost } from '../../src/tls/localhost.ts';
 import { eventually } from '../support/eventually.ts';
@@ -73,6 +75,21 @@ describe('connections', () => {
     expect(headers['keep-alive']).toBe('timeout=120');
     await sleep(6200);
     expect(await server.post('/validate', review, { agent })).toMatchObject({ status: 200, reused: true });
+  });
+
+  it('stay open for the rest of a refused body, also during the drain', async () => {
+    const server = await serve({ maxBodySize: 1000 });
+    const body = Buffer.alloc(8 * 2 ** 20, ' ');
+    const socket = connect({ host: '127.0.0.1', port: server.port, rejectUnauthorized: false });
+    socket.write(`POST /validate HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Length: ${body.length}\r\n\r\n`);
+    const closed = once(socket, 'close');
+    expect(String(await once(socket, 'data'))).toMatch(/^HTTP\/1.1 413/);
+
+    const stopped = server.stop();
+    await sleep(700);
+    await promisify(socket.write.bind(socket))(body);
+    expect(await closed).toEqual([false]);
+    await stopped;
   });
 
   it('are retired during the drain, and a call in flight outlives it', async () => {
