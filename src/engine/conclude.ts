@@ -24,8 +24,8 @@ const VARYING = "depending on which LimitRange's default wins";
 /** Which LimitRange gives a default varies from Pod to Pod, so a denial needs every choice to fail. */
 function acrossChoices(outcomes: readonly (readonly Ruling[])[], exhaustive: boolean): Ruling[] {
   const [first = []] = outcomes;
-  const failsAlways = (ruling: Ruling): boolean =>
-    outcomes.every((rulings) => rulings.some((one) => isDenial(one) && identityOf(one) === identityOf(ruling)));
+  const denied = outcomes.map((rulings) => new Set(rulings.filter(isDenial).map(identityOf)));
+  const failsAlways = (ruling: Ruling): boolean => denied.every((identities) => identities.has(identityOf(ruling)));
   // A problem that every choice has says nothing of those that only some have.
   const everyPodFails = outcomes.every((rulings) =>
     rulings.some((one) => isDenial(one) && !one.aboutAllPods && !failsAlways(one)),

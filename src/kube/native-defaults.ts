@@ -1,7 +1,7 @@
 import type { StringMap } from './decode.ts';
 import { withDefaults } from './limit-range.ts';
 import type { Toleration } from './placement.ts';
-import { containersTotal, statedResources } from './pod-cost.ts';
+import { containersTotals } from './pod-cost.ts';
 import { mapResources, type PodSpec } from './pod.ts';
 import { formatQuantity } from './quantity.ts';
 import { isHugePages, isPodLevelResource, type ResourceList, type Resources, type Side } from './resources.ts';
@@ -23,9 +23,8 @@ const NODE_PROBLEM_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io
 
 function totalsOf(spec: PodSpec, side: Side, include: (resource: string) => boolean): ResourceList {
   const totals: [string, string][] = [];
-  for (const resource of statedResources(spec, side)) {
-    const total = include(resource) ? containersTotal(spec, side, resource) : undefined;
-    if (total !== undefined) totals.push([resource, formatQuantity(total, resource)]);
+  for (const [resource, total] of containersTotals(spec, side)) {
+    if (include(resource)) totals.push([resource, formatQuantity(total, resource)]);
   }
   return Object.fromEntries(totals);
 }

@@ -23,10 +23,31 @@ export function containersTotal(spec: PodSpec, side: Side, resource: string): Mi
   return stated ? larger(running, startUp) : undefined;
 }
 
+/** `containersTotal` of every stated resource in one pass, as each of thousands of containers may have its own. */
+export function containersTotals(spec: PodSpec, side: Side): Map<string, Milli> {
+  const totals = new Map<string, Milli>();
+  const startUp = new Map<string, Milli>();
+  const add = ({ resources }: Container, keepsRunning: boolean): void => {
+    for (const name in resources[side]) {
+      const running = totals.get(name) ?? 0n;
+      const together = running + (amountOf(resources[side], name) ?? 0n);
+      totals.set(name, keepsRunning ? together : running);
+      if (!keepsRunning) startUp.set(name, larger(startUp.get(name) ?? 0n, together));
+    }
+  };
+  for (const container of spec.initContainers) add(container, isSidecar(container));
+  for (const container of spec.containers) add(container, true);
+  for (const [name, running] of totals) totals.set(name, larger(running, startUp.get(name) ?? 0n));
+  return totals;
+}
+
+function podLevelAmount(spec: PodSpec, side: Side, resource: string): Milli | undefined {
+  return isPodLevelResource(resource) ? amountOf(spec.resources?.[side], resource) : undefined;
+}
+
 /** What a LimitRange of type Pod measures: a pod-level value, or else the containers' total. */
 export function podTotal(spec: PodSpec, side: Side, resource: string): Milli | undefined {
-  const podLevel = isPodLevelResource(resource) ? amountOf(spec.resources?.[side], resource) : undefined;
-  return podLevel ?? containersTotal(spec, side, resource);
+  return podLevelAmount(spec, side, resource) ?? containersTotal(spec, side, resource);
 }
 
 export function statedResources(spec: PodSpec, side: Side): Set<string> {
@@ -39,12 +60,11 @@ export function statedResources(spec: PodSpec, side: Side): Set<string> {
 
 /** What quotas and the scheduler charge: the total with the RuntimeClass's overhead, which adds only to a real limit. */
 export function podCost(spec: PodSpec, side: Side): Amounts {
-  const names = statedResources(spec, side);
-  if (side === 'requests') for (const name in spec.overhead) names.add(name);
-  const cost = new Map<string, Milli>();
-  for (const name of names) {
-    const total = podTotal(spec, side, name) ?? 0n;
-    cost.set(name, side === 'limits' && total === 0n ? total : total + (amountOf(spec.overhead, name) ?? 0n));
+  const cost = containersTotals(spec, side);
+  for (const name in spec.resources?.[side]) cost.set(name, podLevelAmount(spec, side, name) ?? cost.get(name) ?? 0n);
+  for (const name in spec.overhead) {
+    const total = cost.get(name) ?? 0n;
+    if (side === 'requests' || total !== 0n) cost.set(name, total + (amountOf(spec.overhead, name) ?? 0n));
   }
   return cost;
 }

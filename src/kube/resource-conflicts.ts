@@ -1,5 +1,5 @@
 import type { Path } from './path.ts';
-import { containersTotal } from './pod-cost.ts';
+import { containersTotals } from './pod-cost.ts';
 import { containersOf, type PlacedContainer, type PodSpec } from './pod.ts';
 import type { Milli } from './quantity.ts';
 import { amountOf, isExtended, isHugePages, type Resources } from './resources.ts';
@@ -36,17 +36,18 @@ function ownConflicts(stated: Resources, container: PlacedContainer | undefined,
 
 function podLevelConflicts(spec: PodSpec, podLevel: Resources, into: ResourceConflict[]): void {
   ownConflicts(podLevel, undefined, into);
+  const requested = containersTotals(spec, 'requests');
   for (const resource in podLevel.requests) {
-    const found = containersTotal(spec, 'requests', resource) ?? 0n;
+    const found = requested.get(resource) ?? 0n;
     const allowed = amountOf(podLevel.requests, resource) ?? 0n;
     const path = ['spec', 'resources', 'requests', resource];
     if (found > allowed) into.push({ type: 'requests-above-pod-request', resource, path, found, allowed });
   }
   // The API server does not hold init containers to the pod-level limit.
   for (const container of containersOf(spec).filter(({ role }) => role === 'container')) {
-    for (const resource in podLevel.limits) {
+    for (const resource in container.container.resources.limits) {
       const found = amountOf(container.container.resources.limits, resource) ?? 0n;
-      const allowed = amountOf(podLevel.limits, resource) ?? 0n;
+      const allowed = amountOf(podLevel.limits, resource) ?? found;
       const path = [...container.path, 'resources', 'limits', resource];
       if (found > allowed) into.push({ type: 'limit-above-pod-limit', resource, container, path, found, allowed });
     }

@@ -2,7 +2,7 @@ import { tightest, violationKey, type BoundViolation } from '../../kube/bound-vi
 import { own } from '../../kube/decode.ts';
 import type { Bounds, LimitRange } from '../../kube/limit-range.ts';
 import { formatPath, type Path } from '../../kube/path.ts';
-import { containersOf, describeContainer, type Pod } from '../../kube/pod.ts';
+import { describeContainer, type Pod } from '../../kube/pod.ts';
 import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../../kube/quantity.ts';
 import type { ResourceConflict } from '../../kube/resource-conflicts.ts';
 import { amountOf, SIDE_NOUN, type Side } from '../../kube/resources.ts';
@@ -15,8 +15,9 @@ const UNBOUNDED = 10n ** 200n;
 
 /** Whether the container at `path` leaves the value to a default. */
 function isDefaulted(written: Pod, path: Path, side: Side, resource: string): boolean {
-  const placed = containersOf(written.spec).find((one) => one.path[1] === path[1] && one.path[2] === path[2]);
-  return placed !== undefined && own(placed.container.resources[side], resource) === undefined;
+  const [, list, index] = path;
+  const container = list === 'containers' || list === 'initContainers' ? written.spec[list][Number(index)] : undefined;
+  return container !== undefined && own(container.resources[side], resource) === undefined;
 }
 
 function ratioWording({ bounds, allowed, resource, holder, side }: BoundViolation): Wording {
