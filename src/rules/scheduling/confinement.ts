@@ -13,9 +13,17 @@ const TERMS = [
   'nodeSelectorTerms',
 ];
 
-/** What a Pod asks of a Node's labels under one term of its affinity. */
-function askedBy({ nodeSelector }: PodSpec, { matchExpressions = [] }: NodeSelectorTerm): Requirement[] {
-  return [...requirementsFor(nodeSelector), ...matchExpressions];
+/** What a Pod asks of a Node's labels under one term of its affinity. Of its selector, only the pools' keys matter. */
+function askedBy(
+  { nodeSelector }: PodSpec,
+  { matchExpressions = [] }: NodeSelectorTerm,
+  pools: readonly StringMap[],
+): Requirement[] {
+  const selected = pools.flatMap(Object.keys).flatMap((key): Requirement[] => {
+    const value = own(nodeSelector, key);
+    return value === undefined ? [] : [{ key, operator: 'In', values: [value] }];
+  });
+  return [...selected, ...matchExpressions];
 }
 
 function requirementsFor(labels: StringMap): Requirement[] {
@@ -43,14 +51,14 @@ function isEmpty({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm):
 /** Whether the Pod's own selector and affinity leave it a Node with one of these sets of labels. */
 export function canReach(spec: PodSpec, pools: readonly StringMap[]): boolean {
   const terms = requiredTerms(spec)?.filter((term) => !isEmpty(term)) ?? [{}];
-  return terms.some((term) => pools.some((labels) => allows(askedBy(spec, term), labels)));
+  return terms.some((term) => pools.some((labels) => allows(askedBy(spec, term, pools), labels)));
 }
 
 /** Keeps a Pod to the Nodes that have one of these sets of labels. Terms are alternatives, so each is narrowed. */
 export function confine(spec: PodSpec, pools: readonly StringMap[]): Edit[] {
   const stated = requiredTerms(spec);
   return (stated ?? [{}]).flatMap((term: NodeSelectorTerm, index): Edit[] => {
-    const asked = askedBy(spec, term);
+    const asked = askedBy(spec, term, pools);
     if ((stated && isEmpty(term)) || pools.some((labels) => lacking(asked, labels).length === 0)) return [];
     const reachable = pools.filter((labels) => allows(asked, labels));
     const additions = (reachable.length > 0 ? reachable : pools.slice(0, 1)).map((labels) => lacking(asked, labels));

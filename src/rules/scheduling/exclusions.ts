@@ -1,24 +1,26 @@
 import { own } from '../../kube/decode.ts';
-import { clash, hostPortsOf } from '../../kube/host-ports.ts';
+import { clash, hostPortsOf, type HostPort } from '../../kube/host-ports.ts';
 import { HOSTNAME_LABEL, type Node } from '../../kube/node.ts';
 import { requiredOf } from '../../kube/placement.ts';
 import { NEARNESS, type Cause } from './causes.ts';
 import { isInTheWay, type Demand, type SchedulingView } from './demand.ts';
-import { describeSelector, domainsOf, Reach, type Constraint } from './neighbours.ts';
+import { describeSelector, domainsOf, Reach, type Constraint, type Filter } from './neighbours.ts';
+import { MAX_POD_TERMS } from './too-intricate.ts';
 
 const nearness = NEARNESS.constrained;
 
 interface Exclusion {
-  readonly domainOf: (node: Node) => string | undefined;
+  readonly topologyKey: string;
   readonly taken: ReadonlySet<string | undefined>;
   /** Whether the demand's Pods also exclude each other. */
   readonly mutual: boolean;
   readonly cause: Cause;
 }
 
-function excluding({ domainOf, taken, mutual, cause }: Exclusion, couplesNodes: boolean): Constraint {
+function excluding({ topologyKey, taken, mutual, cause }: Exclusion): Constraint {
+  const domainOf = ({ labels }: Node): string | undefined => own(labels, topologyKey);
   return {
-    couplesNodes,
+    couplesNodes: mutual,
     start: () => {
       const placed = new Set<string | undefined>();
       return {
@@ -38,18 +40,34 @@ export function inDomain(topologyKey: string): string {
   return topologyKey === HOSTNAME_LABEL ? '' : ` in the same ${topologyKey}`;
 }
 
+function portInUse({ port, protocol }: HostPort): Cause {
+  const text = `with host port ${port}/${protocol} in use`;
+  return { text, path: ['spec', 'containers'], remedy: 'use a Service in place of the host port', nearness };
+}
+
+/** One constraint for all the ports, of which a Pod may have thousands. A Node is refused for the first that is taken. */
 export function portConstraints(demand: Demand, cluster: SchedulingView): Constraint[] {
-  return hostPortsOf(demand.spec).map((wanted) => {
-    const taken = new Set<string | undefined>();
+  const ports = hostPortsOf(demand.spec);
+  const [first] = ports;
+  if (first === undefined) return [];
+  const taken = new Map<string | undefined, Cause>();
+  for (const wanted of ports) {
     for (const [{ hostPorts }, pods] of cluster.occupancy().holdersOf(wanted.port)) {
-      if (!hostPorts.some((held) => clash(held, wanted))) continue;
-      for (const pod of pods) if (isInTheWay(pod, demand)) taken.add(pod.nodeName);
+      const inTheWay = [...pods].filter((pod) => !taken.has(pod.nodeName) && isInTheWay(pod, demand));
+      if (inTheWay.length === 0 || !hostPorts.some((held) => clash(held, wanted))) continue;
+      const cause = portInUse(wanted);
+      for (const { nodeName } of inTheWay) taken.set(nodeName, cause);
     }
-    const text = `with host port ${wanted.port}/${wanted.protocol} in use`;
-    const remedy = 'use a Service in place of the host port';
-    const cause = { text, path: ['spec', 'containers'], remedy, nearness };
-    return excluding({ domainOf: ({ name }) => name, taken, mutual: true, cause }, false);
-  });
+  }
+  const bySibling = portInUse(first);
+  const start = (): Filter => {
+    const placed = new Set<string>();
+    return {
+      refuses: ({ name }) => (placed.has(name) ? bySibling : taken.get(name)),
+      place: ({ name }) => void placed.add(name),
+    };
+  };
+  return [{ start }];
 }
 
 export function antiAffinityConstraints(demand: Demand, cluster: SchedulingView): Constraint[] {
@@ -65,7 +83,7 @@ export function antiAffinityConstraints(demand: Demand, cluster: SchedulingView)
     };
     const mutual = reach.covers(demand);
     const taken = domainsOf(inTheWay, topologyKey, cluster);
-    return excluding({ domainOf: ({ labels }) => own(labels, topologyKey), taken, mutual, cause }, mutual);
+    return excluding({ topologyKey, taken, mutual, cause });
   });
 }
 
@@ -74,7 +92,8 @@ export function repulsionConstraints(demand: Demand, cluster: SchedulingView): C
   const byKey = new Map<string, { taken: Set<string>; example: string }>();
   for (const cohorts of cluster.occupancy().repelling(demand.namespace)) {
     for (const [profile, pods] of cohorts) {
-      for (const term of profile.antiAffinity) {
+      // One Pod's terms must not slow the review of every other.
+      for (const term of profile.antiAffinity.slice(0, MAX_POD_TERMS)) {
         if (!new Reach(term, profile, cluster).covers(demand)) continue;
         const inTheWay = [...pods].filter((pod) => isInTheWay(pod, demand));
         const [first] = inTheWay;
@@ -91,6 +110,6 @@ export function repulsionConstraints(demand: Demand, cluster: SchedulingView): C
   return [...byKey].map(([topologyKey, { taken, example }]) => {
     const text = `barred by the anti-affinity of ${example}${inDomain(topologyKey)}`;
     const cause = { text, path: ['metadata', 'labels'], remedy: 'change the labels that it selects', nearness };
-    return excluding({ domainOf: ({ labels }) => own(labels, topologyKey), taken, mutual: false, cause }, false);
+    return excluding({ topologyKey, taken, mutual: false, cause });
   });
 }

@@ -32,7 +32,9 @@ const NAME_LABEL = 'kubernetes.io/metadata.name';
 export function selectorOf(term: Selecting, labels: StringMap): LabelSelector | undefined {
   const { labelSelector, matchLabelKeys, mismatchLabelKeys = [] } = term;
   const taken = (keys: readonly string[], operator: string): Requirement[] =>
-    keys.flatMap((key) => (own(labels, key) === undefined ? [] : { key, operator, values: [own(labels, key) ?? ''] }));
+    [...new Set(keys)].flatMap((key) =>
+      own(labels, key) === undefined ? [] : { key, operator, values: [own(labels, key) ?? ''] },
+    );
   const added = [...taken(matchLabelKeys, 'In'), ...taken(mismatchLabelKeys, 'NotIn')];
   if (labelSelector === undefined || added.length === 0) return labelSelector;
   return { ...labelSelector, matchExpressions: [...(labelSelector.matchExpressions ?? []), ...added] };
@@ -75,7 +77,8 @@ export class Reach {
   namespaces(): string[] {
     const { namespaces, namespaceSelector } = this.term;
     const occupied = namespaceSelector ? this.#cluster.occupancy().namespaces() : [];
-    return [...new Set([this.#home, ...namespaces, ...occupied])].filter((namespace) => this.#enters(namespace));
+    const named = new Set(namespaces);
+    return [...new Set([this.#home, ...named, ...occupied])].filter((one) => named.has(one) || this.#enters(one));
   }
 
   pods(): PodRecord[] {

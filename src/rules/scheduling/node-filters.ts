@@ -8,6 +8,7 @@ import { NEARNESS, type Cause } from './causes.ts';
 export const CONTROL_PLANE_TAINTS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 
 const TOLERATIONS = ['spec', 'tolerations'];
+const MAX_TERMS_TOLD = 8;
 const CONDITION_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\//;
 
 export function describeTaint({ key, value, effect }: Taint): string {
@@ -56,7 +57,8 @@ function unselected(spec: PodSpec, node: Node): Cause {
     const text = `without the label ${lacking.join('=')}`;
     return { text, path: ['spec', 'nodeSelector', lacking[0]], remedy: 'correct the nodeSelector', nearness };
   }
-  const text = [...new Set(requiredTerms(spec)?.map((term) => whyUnmatched(term, node)))].join(', also ');
+  const told = requiredTerms(spec)?.slice(0, MAX_TERMS_TOLD);
+  const text = [...new Set(told?.map((term) => whyUnmatched(term, node)))].join(', also ');
   const path = ['spec', 'affinity', 'nodeAffinity'];
   return { text: text || 'outside an affinity without terms', path, remedy: 'correct the node affinity', nearness };
 }

@@ -11,6 +11,7 @@ import { podDemand, stepsOf, type Step } from './plan.ts';
 import { Room } from './room.ts';
 import { seatByRoom } from './seating.ts';
 import { fallsShort, goesToScheduler, shortfall, shortlistFor } from './shortfall.ts';
+import { tooIntricate } from './too-intricate.ts';
 
 function* firstShortfall(
   steps: readonly Step[],
@@ -83,12 +84,17 @@ spec:
 
   checkPod(subject, { cluster, options }) {
     if (subject.workload || subject.fromController || !goesToScheduler(subject.pod.spec, options)) return [];
-    return firstShortfall([{ demand: podDemand(subject, cluster), settled: 0 }], [], cluster, options);
+    return (
+      tooIntricate(subject.pod.spec, []) ??
+      firstShortfall([{ demand: podDemand(subject, cluster), settled: 0 }], [], cluster, options)
+    );
   },
 
   checkWorkload(change, { cluster, options }) {
     const { workload, pod } = change;
     if (isIdle(workload) || !goesToScheduler(pod.spec, options)) return [];
+    const unchecked = tooIntricate(pod.spec, templatePath(workload.kind));
+    if (unchecked !== undefined) return unchecked;
     if (workload.kind === 'DaemonSet') return daemonShortfall(change, cluster, options);
     return firstShortfall(stepsOf(change, cluster), templatePath(workload.kind), cluster, options);
   },

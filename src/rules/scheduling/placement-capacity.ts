@@ -12,6 +12,7 @@ import { fitOptions, type FitOptions } from './node-pools.ts';
 import { podDemand, stepsOf, type Step } from './plan.ts';
 import { seatAmongPods, seatByRoom } from './seating.ts';
 import { fallsShort, goesToScheduler, shortfall } from './shortfall.ts';
+import { tooIntricate } from './too-intricate.ts';
 
 const DEFAULT_FIT = fitOptions.parse({});
 
@@ -80,13 +81,18 @@ spec:
   checkPod(subject, context) {
     const { cluster } = context;
     if (subject.workload || subject.fromController || !goesToScheduler(subject.pod.spec, fitOf(context))) return [];
-    return firstShortfall([{ demand: podDemand(subject, cluster), settled: 0 }], [], cluster, fitOf(context));
+    return (
+      tooIntricate(subject.pod.spec, []) ??
+      firstShortfall([{ demand: podDemand(subject, cluster), settled: 0 }], [], cluster, fitOf(context))
+    );
   },
 
   checkWorkload(change, context) {
     const { workload, pod } = change;
     const { cluster } = context;
     if (isIdle(workload) || !goesToScheduler(pod.spec, fitOf(context))) return [];
+    const unchecked = tooIntricate(pod.spec, templatePath(workload.kind));
+    if (unchecked !== undefined) return unchecked;
     if (workload.kind === 'DaemonSet') return daemonShortfall(change, cluster);
     const fit = fitOf(context);
     const present = [...firstShortfall(stepsOf(change, cluster), templatePath(workload.kind), cluster, fit)];

@@ -1,14 +1,26 @@
 import { own } from '../../kube/decode.ts';
 import { requiredTerms, selectsNode, type Node } from '../../kube/node.ts';
 import type { SpreadConstraint } from '../../kube/placement.ts';
-import type { PodSpec } from '../../kube/pod.ts';
+import { pod, type PodSpec } from '../../kube/pod.ts';
 import { Causes } from './causes.ts';
 import { admits, toleratesTaints, whyRefused } from './node-filters.ts';
 
 /** A shortlist of 5,000 Nodes takes 40 kB. */
 const MAX_KEPT = 500;
+/** A shortlist holds on to what its key describes, so the keys' length is bounded too. */
+const MAX_KEPT_LENGTH = 1024 * 1024;
+const MAX_DOMAIN_COUNTS = 64;
+const MAX_DOMAIN_KEY_LENGTH = 256;
 
-const kept = new WeakMap<readonly Node[], Map<string, Shortlist>>();
+const EMPTY_SPEC = pod({}).spec;
+
+const kept = new WeakMap<readonly Node[], { readonly lists: Map<string, Shortlist>; length: number }>();
+
+/** The rest of a spec can take megabytes, and must not outlive its review. */
+function nodeChoiceOf({ nodeSelector, affinity, tolerations }: PodSpec): PodSpec {
+  const nodeAffinity = affinity?.nodeAffinity;
+  return { ...EMPTY_SPEC, nodeSelector, tolerations, ...(nodeAffinity && { affinity: { nodeAffinity } }) };
+}
 
 /** What follows from the Nodes and a Pod's selector, node affinity and tolerations alone. */
 export class Shortlist {
@@ -20,20 +32,23 @@ export class Shortlist {
   #refusals: Causes | undefined;
 
   constructor(spec: PodSpec, all: readonly Node[]) {
-    this.#spec = spec;
+    this.#spec = nodeChoiceOf(spec);
     this.#all = all;
     this.nodes = all.filter((node) => admits(spec, node));
   }
 
   /** Shared by all Pods that ask for the same, for as long as `all` is current. */
   static of(spec: PodSpec, all: readonly Node[]): Shortlist {
-    const lists = kept.get(all) ?? new Map<string, Shortlist>();
+    let cache = kept.get(all);
     const key = JSON.stringify([spec.nodeSelector, requiredTerms(spec), spec.tolerations]);
-    let list = lists.get(key);
+    let list = cache?.lists.get(key);
     if (list === undefined) {
-      if (lists.size >= MAX_KEPT) lists.clear();
+      if (cache === undefined || cache.lists.size >= MAX_KEPT || cache.length >= MAX_KEPT_LENGTH) {
+        kept.set(all, (cache = { lists: new Map(), length: 0 }));
+      }
       list = new Shortlist(spec, all);
-      kept.set(all, lists.set(key, list));
+      cache.lists.set(key, list);
+      cache.length += key.length;
     }
     return list;
   }
@@ -63,7 +78,8 @@ export class Shortlist {
     if (domains === undefined) {
       const counted = this.#all.filter((node) => this.countsFor(constraint, keys, node));
       domains = new Set(counted.map(({ labels }) => own(labels, topologyKey))).size;
-      if (this.#domains.size < MAX_KEPT) this.#domains.set(key, domains);
+      if (this.#domains.size >= MAX_DOMAIN_COUNTS) this.#domains.clear();
+      if (key.length <= MAX_DOMAIN_KEY_LENGTH) this.#domains.set(key, domains);
     }
     return domains;
   }

@@ -37,7 +37,7 @@ function isHard({ whenUnsatisfiable }: SpreadConstraint): boolean {
 
 export function spreadConstraints(demand: Demand, shortlist: Shortlist, cluster: SchedulingView): Constraint[] {
   const all = demand.spec.topologySpreadConstraints;
-  const keys = all.filter(isHard).map(({ topologyKey }) => topologyKey);
+  const keys = [...new Set(all.filter(isHard).map(({ topologyKey }) => topologyKey))];
   return all.filter(isHard).map((constraint) => {
     const { topologyKey, maxSkew = 1, minDomains = 1 } = constraint;
     const selector = selectorOf(constraint, demand.labels);

@@ -1,0 +1,40 @@
+import { hostPortsOf } from '../../kube/host-ports.ts';
+import type { Path } from '../../kube/path.ts';
+import { requiredOf } from '../../kube/placement.ts';
+import { statedResources } from '../../kube/pod-cost.ts';
+import type { PodSpec } from '../../kube/pod.ts';
+import type { Problem } from '../rule.ts';
+
+// Kubernetes limits none of these, and each is tried on every Node or on every Pod that may be in the way.
+export const MAX_POD_TERMS = 32;
+const MAX_LABELS = 64;
+const MAX_RESOURCES = 64;
+const MAX_HOST_PORTS = 2048;
+/** Room for the names of a thousand Nodes. */
+const MAX_PLACEMENT_KIB = 64;
+
+function excessOf(spec: PodSpec): string | undefined {
+  const { nodeSelector, affinity, tolerations, topologySpreadConstraints: spreads } = spec;
+  const terms = [...requiredOf(affinity?.podAffinity), ...requiredOf(affinity?.podAntiAffinity)];
+  if (spreads.length + terms.length > MAX_POD_TERMS)
+    return `${MAX_POD_TERMS} spread constraints and required Pod affinity terms`;
+  const selectors = [
+    nodeSelector,
+    ...[...spreads, ...terms].map(({ labelSelector }) => labelSelector?.matchLabels),
+    ...terms.map(({ namespaceSelector }) => namespaceSelector?.matchLabels),
+  ];
+  if (selectors.some((labels = {}) => Object.keys(labels).length > MAX_LABELS))
+    return `${MAX_LABELS} labels in one selector`;
+  if (statedResources(spec, 'requests').size > MAX_RESOURCES) return `${MAX_RESOURCES} different resources`;
+  if (hostPortsOf(spec).length > MAX_HOST_PORTS) return `${MAX_HOST_PORTS} host ports`;
+  const { length } = JSON.stringify([nodeSelector, affinity, tolerations, spreads]);
+  return length > MAX_PLACEMENT_KIB * 1024 ? `${MAX_PLACEMENT_KIB} KiB of selectors and tolerations` : undefined;
+}
+
+/** What to report in place of a verdict, if working one out would hold up other reviews. */
+export function tooIntricate(spec: PodSpec, prefix: Path): Problem[] | undefined {
+  const excess = excessOf(spec);
+  if (excess === undefined) return undefined;
+  const message = `the Pod's placement was not checked, as it has more than ${excess}`;
+  return [{ path: [...prefix, 'spec'], message, remedy: 'use fewer to have it checked', ceiling: 'audit' }];
+}
