@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../kube/decode.ts';
 import { readMetadata, type Named } from '../kube/metadata.ts';
 import { RULES } from '../rules/index.ts';
@@ -21,11 +22,15 @@ export function checkObject(kind: KindName, change: ObjectChange<Named>): Check 
   return (rule, context) => (rule.checkObject?.[kind] as ObjectCheck | undefined)?.(change, context);
 }
 
+/** A finalizer keeps a deleted role or budget in force, so only a change to its metadata alone goes unjudged. */
+function isCleanUp(object: JsonObject, old: JsonObject): boolean {
+  return readMetadata(old).deleting && isDeepStrictEqual({ ...object, metadata: null }, { ...old, metadata: null });
+}
+
 /** Any object that is neither a Pod nor a workload. */
 export function objectMatter(kind: KindName, submission: Submission, outer: Environment): Matter | undefined {
   const { subresource, namespace, object, oldObject, requester } = submission;
-  if (subresource !== undefined || !isChecked(kind) || (oldObject && readMetadata(oldObject).deleting))
-    return undefined;
+  if (subresource !== undefined || !isChecked(kind) || (oldObject && isCleanUp(object, oldObject))) return undefined;
   const metadata = readMetadata(object, namespace);
   const located = locate({ ...metadata, kind, owner: undefined }, requester, outer);
   const record = recordOf(kind, submission);

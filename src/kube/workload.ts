@@ -2,7 +2,7 @@ import { readClaimTemplates, type ClaimSize } from './claim.ts';
 import { configKeysOf } from './data-references.ts';
 import { decodeAt, optional, optionalFlag, optionalInteger, own, textMap, valueAt, type JsonObject } from './decode.ts';
 import { readJobRun, type JobRun } from './job.ts';
-import type { Metadata } from './metadata.ts';
+import type { Metadata, Reference } from './metadata.ts';
 import { podDetails, type PodDetails } from './pod-details.ts';
 import { readCreateFailure } from './pod-trouble.ts';
 import { pod, type Pod } from './pod.ts';
@@ -93,6 +93,12 @@ function readReportedPods(object: JsonObject): number | undefined {
     : (status('replicas') ?? status('currentNumberScheduled') ?? 0);
 }
 
+/** Rules leave a workload's children to their parent, and only two kinds of workload have any. */
+function isPlausibleOwner(owner: Reference, kind: WorkloadKind): boolean {
+  if (owner.kind === 'Deployment') return kind === 'ReplicaSet';
+  return owner.kind === 'CronJob' ? kind === 'Job' : !isWorkloadKind(owner.kind);
+}
+
 export function readWorkload(kind: WorkloadKind, object: JsonObject, metadata: Metadata): Workload {
   const { specPath, countField, pauseField } = WORKLOAD_TYPES[kind];
   const { namespace, name, labels, owner, deleting } = metadata;
@@ -101,7 +107,7 @@ export function readWorkload(kind: WorkloadKind, object: JsonObject, metadata: M
     namespace,
     name,
     labels,
-    owner,
+    owner: owner && isPlausibleOwner(owner, kind) ? owner : undefined,
     deleting,
     kind,
     replicas: countField && (decodeAt(object, [...specPath, countField], optionalInteger) ?? 1),
