@@ -19,6 +19,8 @@ export interface Matter {
 }
 
 const PATCHING_RULES: ReadonlySet<string> = new Set(RULES.filter((rule) => 'patchPod' in rule).map(({ id }) => id));
+/** No further choice of defaults is heard after this many rulings, as all of them have to be held at once. */
+const MAX_RULINGS = 20_000;
 const VARYING = "depending on which LimitRange's default wins";
 
 /** Which LimitRange gives a default varies from Pod to Pod, so a denial needs every choice to fail. */
@@ -32,26 +34,34 @@ function acrossChoices(outcomes: readonly (readonly Ruling[])[], exhaustive: boo
   );
   // Under one choice a mix of Pods may still fit where each kind alone does not, hence the same problem is asked for.
   const isCertain = (ruling: Ruling): boolean =>
-    exhaustive && ((everyPodFails && !ruling.aboutAllPods) || failsAlways(ruling));
+    exhaustive
+      ? (everyPodFails && !ruling.aboutAllPods) || failsAlways(ruling)
+      : failsAlways(ruling) && !ruling.setting.rule.needs.includes('LimitRange');
   const later = outcomes.slice(1).flatMap((rulings) => rulings.filter(({ action }) => action !== 'patch'));
   const distinct = new Map<string, Ruling>();
-  for (const ruling of [...first, ...later]) {
+  for (const ruling of outcomes.length > 1 ? [...first, ...later] : []) {
     const known = distinct.get(placeOf(ruling));
     // The mildest case of a problem gives the one statement that is true under every choice.
     const isMilder = known !== undefined && (ruling.problem.excess ?? 0n) < (known.problem.excess ?? 0n);
     if (known === undefined || (isMilder && ruling.action === known.action)) distinct.set(placeOf(ruling), ruling);
   }
-  return [...distinct.values()].map((one) => (one.action === 'deny' && !isCertain(one) ? soften(one, VARYING) : one));
+  return (outcomes.length > 1 ? [...distinct.values()] : first).map((one) =>
+    one.action === 'deny' && !isCertain(one) ? soften(one, VARYING) : one,
+  );
 }
 
 function hear({ located, judge }: Matter, environment: Environment): [Hearing, readonly Ruling[]] {
   const hearing = new Hearing(environment, located);
   const rulings = judge(hearing);
   if (hearing.choices === 1) return [hearing, rulings];
-  const others = Array.from({ length: Math.min(hearing.choices, MAX_DEFAULT_CHOICES) - 1 }, (_, index) =>
-    judge(new Hearing(environment, located, index + 1)),
-  );
-  return [hearing, acrossChoices([rulings, ...others], hearing.choices !== Infinity)];
+  const outcomes = [rulings];
+  let held = rulings.length;
+  while (outcomes.length < Math.min(hearing.choices, MAX_DEFAULT_CHOICES) && held <= MAX_RULINGS) {
+    const outcome = judge(new Hearing(environment, located, outcomes.length));
+    outcomes.push(outcome);
+    held += outcome.length;
+  }
+  return [hearing, acrossChoices(outcomes, outcomes.length === hearing.choices)];
 }
 
 /** The lookups that have to be right for a ruling to do no harm, or undefined if it can do none. */
@@ -89,7 +99,7 @@ export function conclude(submission: Submission, matter: Matter, outer: Environm
     const { action, path, problem } = ruling;
     const { kind, namespace } = submission;
     findings.push({ rule, action, kind, namespace, name, path, message: problem.message, remedy: problem.remedy });
-    if (action === 'patch') edits.push(...(problem.edits ?? []));
+    if (action === 'patch') for (const edit of problem.edits ?? []) edits.push(edit);
   }
   const patch = submission.stage === 'mutate' ? patchFor(submission.object, edits) : [];
   return {

@@ -13,6 +13,9 @@ const TERMS = [
   'nodeSelectorTerms',
 ];
 
+/** Narrowing more terms than this would make a patch many times the size of the Pod. */
+const MAX_NARROWED_TERMS = 256;
+
 /** What a Pod asks of a Node's labels under one term of its affinity. Of its selector, only the pools' keys matter. */
 function askedBy(
   { nodeSelector }: PodSpec,
@@ -54,9 +57,18 @@ export function canReach(spec: PodSpec, pools: readonly StringMap[]): boolean {
   return terms.some((term) => pools.some((labels) => allows(askedBy(spec, term, pools), labels)));
 }
 
+/** A nodeSelector holds beside every term, but can name only one pool. */
+function selectFirstReachable(spec: PodSpec, pools: readonly StringMap[]): Edit[] {
+  const labels = pools.find((one) => canReach(spec, [one])) ?? {};
+  return Object.entries(labels)
+    .filter(([key]) => own(spec.nodeSelector, key) === undefined)
+    .map(([key, value]) => ({ path: ['spec', 'nodeSelector', key], value }));
+}
+
 /** Keeps a Pod to the Nodes that have one of these sets of labels. Terms are alternatives, so each is narrowed. */
 export function confine(spec: PodSpec, pools: readonly StringMap[]): Edit[] {
   const stated = requiredTerms(spec);
+  if (stated !== undefined && stated.length > MAX_NARROWED_TERMS) return selectFirstReachable(spec, pools);
   return (stated ?? [{}]).flatMap((term: NodeSelectorTerm, index): Edit[] => {
     const asked = askedBy(spec, term, pools);
     if ((stated && isEmpty(term)) || pools.some((labels) => lacking(asked, labels).length === 0)) return [];
