@@ -90,6 +90,12 @@ function brief(message: string): string {
   return line.length > LONGEST_DETAIL ? `${line.slice(0, LONGEST_DETAIL).toWellFormed()}...` : line;
 }
 
+/** The runtime quotes a command with its variables expanded, and the value of a variable that it cannot set. */
+function startFailure(message: string): string {
+  const firstWordOf = (quoted: string): string => quoted.replace(/[\s=].*/s, ' ..."');
+  return brief(message.replace(/(nul+ byte).*/is, '$1').replaceAll(/"(?:[^"\\]|\\.)*"?/gs, firstWordOf));
+}
+
 function faultOf(one: ContainerStatus): Trouble | undefined {
   const { name: container, ready, restartCount = 0 } = one;
   const { waiting } = one.state;
@@ -97,13 +103,14 @@ function faultOf(one: ContainerStatus): Trouble | undefined {
   const at = Date.parse(ended?.finishedAt ?? '');
   if (IMAGE_FAULTS.includes(waiting?.reason ?? '')) return { cause: 'no-image', container, detail: one.image, at };
   if (waiting && START_FAULTS.includes(waiting.reason)) {
-    return { cause: 'cannot-start', container, detail: brief(waiting.message), at };
+    return { cause: 'cannot-start', container, detail: startFailure(waiting.message), at };
   }
   if (ended?.reason === 'OOMKilled') return { cause: 'out-of-memory', container, detail: '', at };
   const loops = waiting?.reason === 'CrashLoopBackOff' || (!ready && ended && restartCount >= RESTARTS_OF_A_LOOP);
   if (!loops || (ended?.exitCode === 0 && waiting?.reason !== 'CrashLoopBackOff')) return undefined;
   // The runtime, not the program, words a failure to start.
-  if (ended?.reason === 'StartError') return { cause: 'cannot-start', container, detail: brief(ended.message), at };
+  if (ended?.reason === 'StartError')
+    return { cause: 'cannot-start', container, detail: startFailure(ended.message), at };
   return { cause: 'crashing', container, detail: '', exitCode: ended?.exitCode, at };
 }
 

@@ -27,6 +27,15 @@ export interface ParsedFile {
 /** A `{{` outside quotes, or one whose own quotes break the string around it: "{{ include "name" . }}". */
 const TEMPLATE_LINE = /^[^"'#]*(?:\{\{|"[^"{]*\{\{[^"}]*")/;
 
+/** js-yaml quotes the alias or tag in these, and that may be a password which starts with `*` or `!`. */
+const QUOTING_REASONS: readonly (readonly [sign: RegExp, reason: string])[] = [
+  [/^unidentified alias/, 'this alias names no anchor; quote a value that starts with *'],
+  [
+    /^(?:tag name|undeclared tag)|!</,
+    'this tag is unknown or does not fit its value; quote a value that starts with !',
+  ],
+];
+
 // Callers ask about one document after another, so keeping one index spares both time and memory.
 let lastIndexed: { readonly piece: Piece; readonly index: OffsetIndex } | undefined;
 
@@ -79,5 +88,6 @@ function explainSyntaxError(error: YAMLException, source: string): { offset: num
     return { offset, message: `the key "${key}" is given twice; keep one` };
   }
   if (TEMPLATE_LINE.test(line)) return { offset, message: UNRENDERED };
-  return { offset, message: `not valid YAML or JSON: ${error.reason}` };
+  const reason = QUOTING_REASONS.find(([sign]) => sign.test(error.reason))?.[1] ?? error.reason;
+  return { offset, message: `not valid YAML or JSON: ${reason}` };
 }
