@@ -665,6 +665,11 @@ webhooks:
             - plimsoll
             - rook-ceph
             - tigera-operator
+    matchConditions:
+      - expression: request.resource.resource != 'pods' || has(object.spec.tolerations)
+          && (!has(oldObject.spec.tolerations) || object.spec.tolerations !=
+          oldObject.spec.tolerations)
+        name: pods
     rules:
       - apiGroups:
           - ''
@@ -677,6 +682,15 @@ webhooks:
           - configmaps
           - limitranges
           - resourcequotas
+        scope: Namespaced
+      - apiGroups:
+          - ''
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - pods
         scope: Namespaced
       - apiGroups:
           - autoscaling

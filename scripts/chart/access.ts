@@ -39,7 +39,12 @@ function webhooksAt(stage: Interception['stage']): object[] {
       scope: namespaced ? 'Namespaced' : 'Cluster',
     }));
     const name = `${mayFail ? 'workloads' : 'others'}.${stage}.plimsoll.dev`;
-    return rules.length === 0 ? [] : [{ name, mayFail, rules }];
+    const matchConditions = chosen.flatMap(({ resource, condition }) =>
+      condition === undefined
+        ? []
+        : { name: resource, expression: `request.resource.resource != '${resource}' || ${condition}` },
+    );
+    return rules.length === 0 ? [] : [{ name, mayFail, rules, ...(matchConditions.length > 0 && { matchConditions }) }];
   });
 }
 

@@ -1,6 +1,7 @@
 import { WORKLOAD_KINDS, WORKLOAD_TYPES } from '../kube/workload.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../snapshot/kinds.ts';
 import { isChecked } from './objects.ts';
+import { TOLERATIONS_CHANGE } from './tolerations.ts';
 
 /** Requests that the API server has to send us. */
 export interface Interception {
@@ -13,6 +14,8 @@ export interface Interception {
   readonly namespaced: boolean;
   /** A Pod or a workload. Only these may fail closed, so that an outage cannot block its own repair. */
   readonly workload: boolean;
+  /** In CEL. The API server sends only the requests for which it holds. */
+  readonly condition?: string;
 }
 
 function validating(kind: KindName, workload: boolean, subresource?: string): Interception {
@@ -29,6 +32,7 @@ export function interceptions(): Interception[] {
     { ...validating('Pod', true), stage: 'mutate' },
     validating('Pod', true),
     validating('Pod', true, 'resize'),
+    { ...validating('Pod', false), operations: ['UPDATE'], condition: TOLERATIONS_CHANGE },
     ...WORKLOAD_KINDS.map((kind) => validating(kind, true)),
     ...scalable.map((kind) => validating(kind, true, 'scale')),
     ...KIND_NAMES.filter(isChecked).map((kind) => validating(kind, false)),

@@ -11,6 +11,7 @@ import { checkPod, type Check, type Hearing, type Raised } from './hearing.ts';
 import { inspectPod } from './inspection.ts';
 import { ruleOn, ruleOnPatch, spareInherited, type Ruling } from './ruling.ts';
 import { locate } from './target.ts';
+import { changesTolerations, judgeTolerations } from './tolerations.ts';
 
 const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
 
@@ -64,11 +65,13 @@ function judgeCreate(
   return [...missed, ...hearing.ask(checkPod(received)).map((one) => ruleOn(one, [], mayDeny(one)))];
 }
 
-/** Nothing but a create or a resize can change what a Pod takes, so other updates are not judged. */
+/** Only a create, a resize or a new toleration changes what a Pod takes, so other updates are not judged. */
 export function podMatter(submission: Submission, environment: Environment): Matter | undefined {
   const { stage, subresource, namespace, object, oldObject, requester } = submission;
   const isResize = subresource === 'resize' && stage !== 'mutate';
-  if (isResize ? oldObject === undefined : subresource !== undefined || oldObject !== undefined) return undefined;
+  if (isResize ? oldObject === undefined : subresource !== undefined) return undefined;
+  if (!isResize && oldObject !== undefined && (stage !== 'validate' || !changesTolerations(object, oldObject)))
+    return undefined;
   const metadata = readMetadata(object, namespace);
   const pod = decodePod(object);
   if (isMirror(pod, submission)) return undefined;
@@ -82,6 +85,8 @@ export function podMatter(submission: Submission, environment: Environment): Mat
     name,
     located: locate({ kind: 'Pod', namespace, name, labels, owner }, requester, environment),
     judge: (hearing) =>
-      oldObject === undefined ? judgeCreate(hearing, subject, submission) : judgeResize(hearing, subject, oldObject),
+      oldObject === undefined
+        ? judgeCreate(hearing, subject, submission)
+        : (isResize ? judgeResize : judgeTolerations)(hearing, subject, oldObject),
   };
 }

@@ -121,6 +121,8 @@ export interface Rule<O = unknown, N extends KindName = KindName> {
   readonly example: { readonly policy?: string; readonly state?: string; readonly manifest: string };
   /** Whether `checkPod` also judges an in-place resize. */
   readonly judgesResize?: boolean;
+  /** Whether `checkPod` also judges an update that changes a Pod's tolerations. */
+  readonly judgesTolerations?: boolean;
   /** Whether `checkWorkload` also hears of a scale write that lowers the count, which is never denied. */
   readonly judgesScaleDown?: boolean;
   /** Options that cannot hold together. It sees only those that the policy's author wrote. */

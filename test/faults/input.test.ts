@@ -1,16 +1,20 @@
 import { once } from 'node:events';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { verifyPatch } from '../../src/engine/verify-patch.ts';
 import { must, ref } from '../support/api-client.ts';
 import { startControlPlane, type ControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';
 import { container, deployment, pod, quota, sized } from '../support/objects.ts';
+import { registerWebhook } from '../support/webhook-registration.ts';
 import { openCall, reviewOf } from './reviews.ts';
 import { CHART_MEMORY_LIMIT, CHART_RIGHTS, patiently, peakMemory, startRig, type Rig } from './rig.ts';
 import { BAD_PROBE, NO_HARM, startStream, type Stream } from './stream.ts';
 
 const MIB = 2 ** 20;
 const TENANT = { as: 'mallory', asGroups: ['system:masters'] };
+const POOL = { name: 'paid', namespaces: ['elsewhere'], labels: { pool: 'paid' }, taint: { key: 'paid' } };
 const BUSY = 'plimsoll_requests_refused_total{reason="busy"}';
 
 let cluster: ControlPlane;
@@ -19,7 +23,11 @@ let stream: Stream;
 
 beforeAll(async () => {
   cluster = await startControlPlane();
-  const rules = { 'limit-range': { max: { cpu: '4' } }, 'plaintext-secret': { mode: 'warn' } };
+  const rules = {
+    'limit-range': { max: { cpu: '4' } },
+    'plaintext-secret': { mode: 'warn' },
+    'dedicated-nodes': { pools: [POOL] },
+  };
   const exception = {
     rules: ['probe-port'],
     namespaces: ['elsewhere'],
@@ -103,6 +111,14 @@ describe('size', () => {
       await expect(reply).rejects.toThrow();
     }
     expect((await answer).body.message).toContain('[probe-port]');
+  });
+
+  test('large Pods that each ask for other Nodes are not remembered', async () => {
+    const containers = [{ ...BAD_PROBE.containers[0], volumeMounts: [{ name: 'a', mountPath: 'x'.repeat(8 * MIB) }] }];
+    // Together they are larger than the heap.
+    for (let rack = 0; rack < 40; rack++) {
+      await expectDenied(reviewOf(rig.placed(pod({ containers, nodeSelector: { rack: `r${rack}` } }))));
+    }
   });
 
   test('a million empty maps are judged, and millions are refused unparsed', async () => {
@@ -242,6 +258,38 @@ describe('a tenant', () => {
       },
       { timeoutMs: 60_000 },
     );
+  });
+
+  test("does not get onto another's pool by adding the toleration later, and other updates cost no call", async () => {
+    const chart: any = load(
+      readFileSync(new URL('../../charts/plimsoll/generated/webhooks.yaml', import.meta.url), 'utf8'),
+    );
+    const { rules, matchConditions } = chart.validate.find(({ mayFail }) => !mayFail);
+    const labels = { tolerations: 'judged' };
+    const url = `${rig.plimsoll.url}/validate`;
+    const overrides = { rules, matchConditions };
+    const registration = await registerWebhook(cluster, { name: 'others', stage: 'validate', url, labels, overrides });
+    onTestFinished(() => registration.unregister());
+    // The rig's own webhooks do not select this namespace.
+    const home = await cluster.newNamespace({ labels: { ...labels, capped: 'true' } });
+    await patiently(() => registration.covers(home));
+
+    const twice = [0, 1].map(() => ({ key: 'spare', operator: 'Exists' }));
+    const spec = { ...sized(), nodeSelector: POOL.labels, tolerations: twice };
+    const stored = await must(cluster.api.create(pod(spec, { name: 'patient' }), { namespace: home }));
+    const update = (change: object) => cluster.api.patch(stored, change, { namespace: home, ...TENANT });
+    const [, ...rest] = stored.spec.tolerations;
+    const tolerating = (key: string) => update({ spec: { tolerations: [...rest, { key, operator: 'Exists' }] } });
+    await must(update({ metadata: { labels: { tier: 'a' } } }));
+    expect((await tolerating('paid')).body.message).toContain('[dedicated-nodes]');
+    await must(tolerating('free'));
+    const verdicts = () =>
+      rig.plimsoll.admissions().flatMap(({ name, allowed }) => (name === 'patient' ? allowed : []));
+    await patiently(() => verdicts().length >= 2 && verdicts().at(-1));
+    expect(verdicts()).toEqual([false, true]);
+    const wildcard = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
+    await must(cluster.api.create({ ...ref('rbac.authorization.k8s.io/v1', 'Role', home, 'wide'), rules: wildcard }));
+    await patiently(() => rig.plimsoll.admissions().some(({ name }) => name === 'wide'));
   });
 
   test('finds no value of a variable or a Secret in any answer, log line or metric', async () => {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { verifyPatch } from '../../src/engine/verify-patch.ts';
-import { admit, ownedBy, verdict } from '../engine/admit.ts';
+import { admit, CONTROLLER, ownedBy, verdict } from '../engine/admit.ts';
 import { BAD_PROBE } from '../faults/stream.ts';
 import { NAMESPACE } from '../rules/cases.ts';
-import { deployment, limitRange, pod, workload } from '../support/objects.ts';
+import { deployment, limitRange, pod, sized, workload } from '../support/objects.ts';
 import { LONG_LISTS, times } from './long-lists.ts';
 
 const enforcing = (id: string, more = {}) => ({ rules: { [id]: { mode: 'enforce' }, ...more } });
@@ -49,4 +49,16 @@ test('too many findings to hear under each LimitRange default spare only what de
   };
   expect(verdicts(10)).toEqual(['deny', 'deny']);
   expect(verdicts(20_001)).toEqual(['deny', 'warn']);
+});
+
+test('a toleration that is added to a Pod is judged, and one that it had is no ground for a denial', () => {
+  const tolerating = (...tolerations: object[]) => pod({ ...sized(), nodeName: 'a', tolerations });
+  const [everything, spare] = [{ operator: 'Exists' }, { key: 'spare', operator: 'Exists' }];
+  const judge = (old: object, object: object, user?: string) =>
+    verdict(admit(object, { old, user, policy: enforcing('scheduler-bypass') }), 'scheduler-bypass');
+  expect(judge(tolerating(), tolerating(everything))).toBe('deny');
+  expect(judge(tolerating(), tolerating(everything), CONTROLLER)).toBe('warn');
+  expect(judge(tolerating(everything), tolerating(everything, spare))).toBe('warn');
+  expect(judge(tolerating(), tolerating(spare))).toBe('none');
+  expect(judge(tolerating(everything), tolerating(everything))).toBe('none');
 });

@@ -96,6 +96,15 @@ validate:
           - limitranges
           - resourcequotas
       - apiGroups:
+          - ''
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        scope: Namespaced
+        resources:
+          - pods
+      - apiGroups:
           - autoscaling
         apiVersions:
           - v2
@@ -157,3 +166,8 @@ validate:
         resources:
           - rolebindings
           - roles
+    matchConditions:
+      - name: pods
+        expression: request.resource.resource != 'pods' || has(object.spec.tolerations)
+          && (!has(oldObject.spec.tolerations) || object.spec.tolerations !=
+          oldObject.spec.tolerations)

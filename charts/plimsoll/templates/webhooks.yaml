@@ -43,6 +43,10 @@ webhooks:
           operator: NotIn
           values:
             {{- include "plimsoll.excludedNamespaces" $ | fromJsonArray | toYaml | nindent 12 }}
+    {{- with .matchConditions }}
+    matchConditions:
+      {{- toYaml . | nindent 6 }}
+    {{- end }}
     rules:
       {{- toYaml .rules | nindent 6 }}
   {{- end }}

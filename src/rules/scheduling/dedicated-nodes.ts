@@ -61,6 +61,7 @@ export const dedicatedNodes = defineRule({
       .describe("Lets any namespace's DaemonSets tolerate the pools' taints, as log and network agents must."),
   }),
   needs: ['Node', 'RuntimeClass'],
+  judgesTolerations: true,
   example: {
     policy: `rules:
   dedicated-nodes:

@@ -31,6 +31,7 @@ export const schedulerBypass = defineRule({
       .describe('Lets Pods tolerate the control plane, as small clusters need.'),
   }),
   needs: [],
+  judgesTolerations: true,
   example: {
     manifest: `apiVersion: v1
 kind: Pod
