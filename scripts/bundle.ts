@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type BuildOptions } from 'esbuild';
+import { dropUnusedClient, requireHttp } from './bundle-plugins.ts';
 import { thirdPartyNotices } from './notices.ts';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -18,6 +19,7 @@ const INPUTS_OUTSIDE_SRC = [
   'package-lock.json',
   'tsconfig.json',
   'scripts/bundle.ts',
+  'scripts/bundle-plugins.ts',
   'scripts/notices.ts',
 ];
 
@@ -33,6 +35,7 @@ const OPTIONS = {
   target: 'node20.19',
   // A dependency of the Kubernetes client asks for Node's own copy, which makes Node 24 print a deprecation warning.
   alias: { punycode: 'punycode/punycode.js' },
+  plugins: [requireHttp, dropUnusedClient],
   // V8 keeps the source in memory, so it is compacted; names stay, for readable stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
