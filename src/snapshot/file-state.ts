@@ -4,6 +4,7 @@ import type { Named } from '../kube/metadata.ts';
 import type { Milli } from '../kube/quantity.ts';
 import type { Quota } from '../kube/quota.ts';
 import type { Amounts } from '../kube/resources.ts';
+import type { Workload } from '../kube/workload.ts';
 import { kindNameOf, toRecord } from './kinds.ts';
 import { NamespaceView, type Unread } from './namespace-view.ts';
 import { countUsage } from './quota-usage.ts';
@@ -51,10 +52,12 @@ export class FileState {
   /** Adds an object of the cluster, and returns the one it replaces. Throws MalformedError. */
   add(object: JsonObject, defaultNamespace: string): JsonObject | undefined {
     const earlier = this.versionOf(object, defaultNamespace);
-    const { group, kind } = identify(object, defaultNamespace);
+    const { group, kind, namespace } = identify(object, defaultNamespace);
     const kindName = kindNameOf(group, kind);
-    this.propose(object, defaultNamespace);
-    if (kindName !== undefined) this.#store.setCoverage(kindName, 'complete');
+    if (kindName !== undefined) {
+      this.#store.put(kindName, toRecord(kindName, object, namespace));
+      this.#store.setCoverage(kindName, 'complete');
+    }
     this.#objects.set(FileState.#key(object, defaultNamespace), object);
     return earlier;
   }
@@ -64,10 +67,17 @@ export class FileState {
     const { group, kind, namespace } = identify(object, defaultNamespace);
     const kindName = kindNameOf(group, kind);
     if (kindName === undefined) return undefined;
-    const record = toRecord(kindName, object, namespace);
+    const read = toRecord(kindName, object, namespace);
+    const record = 'template' in read ? { ...read, reportedPods: this.#podsBefore(read) } : read;
     this.#store.put(kindName, record);
     if (this.#store.coverage(kindName) === 'no-source') this.#store.setCoverage(kindName, 'unlisted');
     return record;
+  }
+
+  /** Until it has been applied, a workload has the Pods of its stored version, and a new one has none. */
+  #podsBefore({ kind, namespace, name }: Workload): number | undefined {
+    const stored = this.#store.get(kind, namespace, name);
+    return stored === undefined ? 0 : (stored.reportedPods ?? stored.replicas);
   }
 
   /** Counts what the quota controller has not, from the objects at hand. Call it after the last `add`. */

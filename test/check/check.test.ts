@@ -55,3 +55,26 @@ test('unknown kinds and an empty List pass, but finding no object at all does no
   expect((await run({ 'app/l.yaml': '{apiVersion: v1, kind: List, items: []}' })).errors).toEqual([]);
   expect((await run({ 'app/README.md': 'hello' })).errors[0]!.message).toContain('found no Kubernetes objects');
 });
+
+test("a workload that is new in the run is not credited with its neighbours' usage", async () => {
+  const quota = `apiVersion: v1
+kind: ResourceQuota
+metadata: {name: small}
+spec: {hard: {pods: 10}}
+status: {used: {pods: 4}}`;
+  const app = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec: {replicas: 2, template: {spec: {containers: [{name: app}]}}}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: web}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 7}`;
+  const { findings } = await run({ 'app/web.yaml': app, 'state.yaml': quota });
+  const enough = expect.stringMatching(/enough for 6$/);
+  expect(findings.filter(({ rule }) => rule === 'quota-autoscale')).toMatchObject([
+    { kind: 'Deployment', message: enough },
+    { kind: 'HorizontalPodAutoscaler', message: enough },
+  ]);
+});

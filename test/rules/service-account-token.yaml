@@ -49,4 +49,4 @@ cases:
     state: [{ apiVersion: v1, kind: Pod, metadata: { name: web, uid: stored }, spec: *bare }]
     object: *binding
     findings:
-      - 'warn: account "default/default" has 1 Pod without an API token, which cannot use these rights; set automountServiceAccountToken: true on the account and restart them'
+      - 'warn: account "default/default" has 1 Pod without an API token, which cannot use these rights; set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them'

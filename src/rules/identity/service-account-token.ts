@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { own } from '../../kube/decode.ts';
 import { accountOf, containersOf, type Pod, type PodSpec } from '../../kube/pod.ts';
 import { accountKey, accountKeysOf, accountNamedBy, EVERY_ACCOUNT, type Binding } from '../../kube/rbac.ts';
@@ -71,7 +71,8 @@ function* tokenlessPods(
     yield {
       path: ['subjects', index],
       message: `account "${accountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
-      remedy: 'set automountServiceAccountToken: true on the account and restart them',
+      remedy:
+        'set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them',
       ceiling: 'warn',
     };
   }
