@@ -17,7 +17,7 @@ const LAYERS = [
   ['kube'],
 ];
 const PURE_FOLDERS = ['engine', 'rules', 'snapshot', 'kube'];
-const PURE_PACKAGES = ['zod', 'jsonpatch', 'fastest-levenshtein', 'node:crypto', 'node:util'];
+const PURE_PACKAGES = ['zod', 'jsonpatch', 'fastest-levenshtein', 'node:crypto', 'node:util', 'node:vm'];
 const IMPORT = /^(?:import|export)( type)? (?:[\w\s,{}*$]+ from )?'([^']+)';$|\bimport\('([^']+)'\)/gm;
 const SIDE_EFFECT = /\basync [\w(]|\bawait [\w(]|\b(?:process|console)\.\w|\b(?:fetch|setTimeout|setInterval)\(/;
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isJsonObject } from '../kube/decode.ts';
 
 /** Log stores may respell the time on export. */

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { isIP } from 'node:net';
 import { DEFAULT_OVERLAP_SECONDS, type SecretName } from '../certificates/options.ts';
@@ -6,6 +5,7 @@ import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import { REPORT_APIS, type BackgroundOptions, type ReportGroup } from '../scan/options.ts';
 import type { ServeOptions, Surroundings } from '../webhook/serve.ts';
 import { InputError } from '../yaml/input-error.ts';
+import { tuneHeap } from './heap.ts';
 import { parseNamespaceGlobs, SYSTEM_NAMESPACES } from './scan.ts';
 
 const MIB = 1024 * 1024;
@@ -87,8 +87,7 @@ async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
   const options = { ...parsed, ...Object.fromEntries(unset.map(([name]) => [name, undefined])) };
   // Listening first means that a signal during start-up also ends in an orderly stop.
   const signalled = new Promise<NodeJS.Signals>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-  // V8 would let the heap reach four times the cluster's state between two collections.
-  setFlagsFromString('--heap-growing-percent=20');
+  tuneHeap();
   const { startWebhook } = await import('../webhook/serve.ts');
   const inCluster = Boolean(process.env.KUBERNETES_SERVICE_HOST);
   const startCompanion = await backgroundScan(options, inCluster);

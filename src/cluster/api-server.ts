@@ -48,9 +48,12 @@ export class ApiServer {
   }
 
   async json(path: string, signal: AbortSignal, extra?: Write | Negotiation): Promise<unknown> {
-    // Decoded in one piece, since a streaming decoder is slow on a large page and doubles its size.
-    const chunks = (await (await this.open(path, signal, this.#silenceMs, extra)).toArray()) as Buffer[];
-    return parseJson(Buffer.concat(chunks).toString());
+    return parseJson(await text(await this.read(path, signal, extra)));
+  }
+
+  /** Like `open`, for an answer that comes without pauses. */
+  read(path: string, signal: AbortSignal, extra?: Write | Negotiation): Promise<http.IncomingMessage> {
+    return this.open(path, signal, this.#silenceMs, extra);
   }
 
   /** Resolves with a 200 or 201 response, whose stream fails once nothing has arrived for `silenceMs`. */

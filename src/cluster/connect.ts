@@ -72,7 +72,7 @@ export function connectCluster(options: ClusterOptions): Cluster {
       mirrors.map(({ kind, ageSeconds }) => ({
         kind,
         coverage: store.coverage(kind),
-        objects: store.list(kind, '').length,
+        objects: store.count(kind),
         ageSeconds,
       })),
     stop(): void {

@@ -1,13 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { blankManagedFields } from '../kube/managed-fields.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
+import { ListSplitter } from './list-splitter.ts';
 
-/** A page is the most that is ever held unslimmed. */
 export const PAGE_SIZE = 250;
-/** Reviews are answered between this many objects of a page. */
-const OBJECTS_PER_TURN = 50;
 
 export interface RawObject {
   readonly [field: string]: unknown;
@@ -26,7 +25,7 @@ interface WatchFailure {
 
 interface Page {
   readonly metadata?: { readonly resourceVersion?: string; readonly continue?: string };
-  readonly items?: readonly RawObject[] | null;
+  readonly items?: unknown;
 }
 
 export interface WatchRequest {
@@ -34,6 +33,16 @@ export interface WatchRequest {
   readonly resourceVersion: string;
   readonly seconds: number;
   readonly graceMs: number;
+}
+
+async function visitPage(response: IncomingMessage, visit: (object: RawObject) => void): Promise<Page | null> {
+  const splitter = new ListSplitter();
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    for (const item of splitter.take(chunk)) visit(parseJson(blankManagedFields(item).toString()) as RawObject);
+    // Reviews are answered in between.
+    await nextTurn();
+  }
+  return parseJson(splitter.envelope) as Page | null;
 }
 
 /**
@@ -52,18 +61,13 @@ export async function listEach(
   if (listedOnce) query.set('fieldSelector', listedOnce.fieldSelector);
   if (name !== undefined) query.set('fieldSelector', `metadata.name=${name.replaceAll(/[\\,=]/g, '\\$&')}`);
   for (;;) {
-    const page = (await api.json(
-      `${collectionPath(kind, namespace)}?${query.toString()}`,
-      signal,
-      form,
-    )) as Page | null;
+    const page = await visitPage(
+      await api.read(`${collectionPath(kind, namespace)}?${query.toString()}`, signal, form),
+      visit,
+    );
     // Whatever else answered must not pass for an empty list.
     if (page?.metadata?.resourceVersion === undefined || page.items === undefined) {
       throw new Error('the API server sent something that is not a list');
-    }
-    for (const [index, object] of (page.items ?? []).entries()) {
-      if (index % OBJECTS_PER_TURN === OBJECTS_PER_TURN - 1) await nextTurn();
-      visit(object);
     }
     if (!page.metadata.continue) return page.metadata.resourceVersion;
     query.set('continue', page.metadata.continue);

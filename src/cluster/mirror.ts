@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Named } from '../kube/metadata.ts';
-import { toRecord, type KindName } from '../snapshot/kinds.ts';
+import { saysTheSame, toRecord, type KindName } from '../snapshot/kinds.ts';
 import { withSharedTemplate } from '../snapshot/shared-templates.ts';
 import type { Coverage } from '../snapshot/snapshot.ts';
 import type { Store } from '../snapshot/store.ts';
@@ -22,6 +23,7 @@ export interface MirrorContext {
 const SHORTEST_WATCH_MS = 500;
 /** Statuses that say nothing about our resource version, so the watch can resume from it. */
 const PASSING_STATUSES = new Set([401, 429, 502, 503]);
+const SWEPT_PER_TURN = 2000;
 const REFUSALS: Readonly<Record<number, Coverage>> = { 403: 'forbidden', 404: 'not-installed' };
 
 /** Keeps one kind's records, and its coverage, in step with the cluster. */
@@ -96,8 +98,10 @@ export class Mirror {
     const resourceVersion = await listEach(api, { kind: this.kind, namespace: '' }, stopped, (object) => {
       seen.add(this.#put(object));
     });
-    for (const record of store.list(this.kind, '')) {
+    let swept = 0;
+    for (const record of store.each(this.kind)) {
       if (!seen.has(record)) store.remove(this.kind, record.namespace, record.name);
+      if (++swept % SWEPT_PER_TURN === 0) await nextTurn();
     }
     return resourceVersion;
   }
@@ -106,6 +110,9 @@ export class Mirror {
     const { store, log } = this.#context;
     try {
       const read = toRecord(this.kind, object);
+      const stored = store.get(this.kind, read.namespace, read.name);
+      // Most events, and nearly all of a relist, change nothing that we keep. The new copy then dies young.
+      if (stored !== undefined && saysTheSame(stored, read)) return stored;
       const record = 'template' in read ? withSharedTemplate(read) : read;
       store.put(this.kind, record);
       return record;
@@ -162,7 +169,7 @@ export class Mirror {
 
   #refuse(coverage: Coverage, reason: string): void {
     const { store, log } = this.#context;
-    for (const { namespace, name } of store.list(this.kind, '')) store.remove(this.kind, namespace, name);
+    for (const { namespace, name } of store.each(this.kind)) store.remove(this.kind, namespace, name);
     if (!this.#changeCoverage(coverage)) return;
     // Most clusters lack some optional kind, and nobody has to act on that.
     if (isAbsentAddOn(this.kind, coverage))

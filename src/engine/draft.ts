@@ -12,8 +12,8 @@ function childOf(node: unknown, step: string | number): unknown {
 }
 
 /**
- * `node` with the edit made, sharing all that it leaves alone. A list among `copies` is changed in place,
- * so that an edit to each of many containers copies their list only once.
+ * `node` with the edit made, sharing all that it leaves alone. What is among `copies` is changed in place,
+ * so that many edits copy each map and list on their way only once.
  */
 function edited(node: unknown, edit: Edit, depth: number, copies: Set<unknown>): unknown {
   const step = edit.path[depth];
@@ -27,7 +27,10 @@ function edited(node: unknown, edit: Edit, depth: number, copies: Set<unknown>):
     else list[step] = child;
     return list;
   }
-  return { ...(isJsonObject(node) ? node : {}), [step]: child };
+  const map: Record<string, unknown> = !isJsonObject(node) ? {} : copies.has(node) ? node : { ...node };
+  copies.add(map);
+  map[step] = child;
+  return map;
 }
 
 export function editObject(object: object, edits: readonly Edit[]): unknown {
@@ -60,9 +63,11 @@ function operationFor(object: unknown, { path, value }: Edit): PatchOperation {
 export function patchFor(object: JsonObject, edits: readonly Edit[]): PatchOperation[] {
   let sofar: unknown = object;
   const copies = new Set<unknown>();
-  return edits.map((edit) => {
+  // Only an addition depends on the edits before it: they may have made its parent.
+  const lastAddition = edits.findLastIndex(({ value }) => value !== undefined);
+  return edits.map((edit, index) => {
     const operation = operationFor(sofar, edit);
-    sofar = edited(sofar, edit, 0, copies);
+    if (index < lastAddition) sofar = edited(sofar, edit, 0, copies);
     return operation;
   });
 }

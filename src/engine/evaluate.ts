@@ -9,6 +9,7 @@ import { NOTHING_FOUND, type Environment, type Evaluation, type Submission } fro
 import { namespaceMatter } from './inspection.ts';
 import { objectMatter } from './objects.ts';
 import { podMatter } from './pods.ts';
+import { scaleMatter } from './scale.ts';
 import { workloadMatter } from './workloads.ts';
 
 function matterOf(submission: Submission, environment: Environment): Matter | Evaluation | undefined {
@@ -19,9 +20,8 @@ function matterOf(submission: Submission, environment: Environment): Matter | Ev
   if (kind === 'Namespace' && submission.stage === 'manifest') {
     return namespaceMatter(readMetadata(submission.object), environment);
   }
-  return isWorkloadKind(kind)
-    ? workloadMatter(kind, submission, environment)
-    : objectMatter(kind, submission, environment);
+  if (!isWorkloadKind(kind)) return objectMatter(kind, submission, environment);
+  return (submission.subresource === 'scale' ? scaleMatter : workloadMatter)(kind, submission, environment);
 }
 
 function nothingFound({ object, namespace }: Submission): Evaluation {

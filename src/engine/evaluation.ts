@@ -38,6 +38,10 @@ export interface Environment {
   readonly isFresh?: ((read: Read) => boolean) | undefined;
 }
 
+export function isFromController({ requester }: Submission, { policy }: Environment): boolean {
+  return requester !== undefined && policy.isController(requester.username);
+}
+
 export type Action = 'deny' | 'patch' | 'warn' | 'audit';
 
 export interface Finding {

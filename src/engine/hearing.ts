@@ -8,7 +8,7 @@ import type { Workload } from '../kube/workload.ts';
 import type { Target } from '../policy/match.ts';
 import type { RuleSetting, Settings } from '../policy/policy.ts';
 import type { Exception } from '../policy/schema.ts';
-import type { Context, PodSubject, Problem, Rule } from '../rules/rule.ts';
+import type { Context, Edit, PodSubject, Problem, Rule } from '../rules/rule.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView, UnknownState } from '../snapshot/view.ts';
 import { editPod } from './draft.ts';
@@ -121,22 +121,33 @@ export class Hearing {
     return pod;
   };
 
-  /** Lets each rule patch the Pod in turn. Only what is enforced and not waived changes it. */
-  patch(start: PodSubject): Patched {
+  /** The patches that the rules have for the Pod. */
+  patch(start: PodSubject): readonly Raised[] {
+    return this.#patchInTurn(start).raised;
+  }
+
+  /** Each rule sees the Pod with the edits of those before it. Only what is enforced and not waived changes it. */
+  #patchInTurn(start: PodSubject): { raised: readonly Raised[]; current: () => PodSubject } {
     // An exception for a user does not reach the Pods that a controller will create.
     const target = start.workload ? { ...this.located.target, requester: undefined } : this.located.target;
     const raised: Raised[] = [];
     let subject = start;
+    let seen = 0;
+    const current = (): PodSubject => {
+      if (seen === raised.length) return subject;
+      const edits: Edit[] = [];
+      for (const one of raised.slice(seen)) if (isApplied(one)) edits.push(...(one.problem.edits ?? []));
+      seen = raised.length;
+      if (edits.length > 0) subject = { ...subject, pod: editPod(subject.pod, edits) };
+      return subject;
+    };
     const check: Check = (rule, context) => rule.patchPod?.(subject, context);
     for (const setting of this.#settings) {
       if (setting.rule.patchPod === undefined) continue;
-      const first = raised.length;
+      current();
       this.#askOne(setting, check, target, raised);
-      if (raised.length === first) continue;
-      const edits = raised.slice(first).flatMap((one) => (isApplied(one) ? (one.problem.edits ?? []) : []));
-      if (edits.length > 0) subject = { ...subject, pod: editPod(subject.pod, edits) };
     }
-    return { subject, raised };
+    return { raised, current };
   }
 
   /**
@@ -152,7 +163,7 @@ export class Hearing {
   }
 
   /** What Kubernetes' defaults and then our patches will make of a template or a manifest. */
-  predict(written: Pod, workload?: Workload, origin?: Pick<PodSubject, 'owner' | 'isStored'>): Patched {
+  predict(written: Pod, workload?: Workload, given?: Pick<PodSubject, 'details' | 'owner' | 'isStored'>): Patched {
     const { namespace } = this.located.target;
     const { runtimeClassName, priorityClassName } = written.spec;
     const cluster = new ClusterView(this.environment.snapshot);
@@ -169,6 +180,8 @@ export class Hearing {
     });
     this.choices = Math.max(this.choices, exhaustive ? choices.length : Infinity);
     this.#predictionReads.push(...cluster.reads.filter((read) => this.#bearsOnVerdict(read, written)));
-    return this.patch({ namespace, pod: { ...written, spec }, written, workload, ...origin });
+    const pod = { metadata: written.metadata, spec };
+    const { raised, current } = this.#patchInTurn({ namespace, pod, written, workload, ...given });
+    return { subject: current(), raised };
   }
 }

@@ -6,7 +6,7 @@ import type { Context, ObjectChange, Problem } from '../rules/rule.ts';
 import { toRecord, type KindName } from '../snapshot/kinds.ts';
 import { Proposal } from '../snapshot/proposal.ts';
 import type { Matter } from './conclude.ts';
-import type { Environment, Submission } from './evaluation.ts';
+import { isFromController, type Environment, type Submission } from './evaluation.ts';
 import { Hearing, type Check } from './hearing.ts';
 import { recordOf } from './record.ts';
 import { ruleOn, spareInherited } from './ruling.ts';
@@ -41,7 +41,7 @@ export function objectMatter(kind: KindName, submission: Submission, outer: Envi
       : { ...outer, snapshot: new Proposal(outer.snapshot, kind, stored) };
   const recall = (was: Named, wasObject: JsonObject): ReturnType<Hearing['ask']> =>
     new Hearing(holding(was), located).ask(checkObject(kind, { record: was, old: undefined, object: wasObject }));
-  const mayDeny = requester === undefined || !outer.policy.isController(requester.username);
+  const mayDeny = !isFromController(submission, outer);
   return {
     name: metadata.name,
     located,

@@ -6,7 +6,7 @@ import { pod as decodePod, type Pod } from '../kube/pod.ts';
 import type { PodSubject } from '../rules/rule.ts';
 import { toRecord } from '../snapshot/kinds.ts';
 import type { Matter } from './conclude.ts';
-import type { Environment, Submission } from './evaluation.ts';
+import { isFromController, type Environment, type Submission } from './evaluation.ts';
 import { checkPod, type Check, type Hearing, type Raised } from './hearing.ts';
 import { inspectPod } from './inspection.ts';
 import { ruleOn, ruleOnPatch, spareInherited, type Ruling } from './ruling.ts';
@@ -43,16 +43,16 @@ function judgeCreate(
   { stage, object, namespace }: Submission,
 ): readonly Ruling[] {
   if (stage === 'manifest') {
-    const { owner, isStored } = received;
-    const { subject, raised } = hearing.predict(received.written, undefined, { owner, isStored });
-    const checked = hearing.ask(checkPod({ ...subject, details: received.details }));
+    const { details, owner, isStored } = received;
+    const { subject, raised } = hearing.predict(received.written, undefined, { details, owner, isStored });
+    const checked = hearing.ask(checkPod(subject));
     const failures = isStored ? inspectPod(hearing, toRecord('Pod', object, namespace)) : [];
     return [...raised.map((one) => ruleOnPatch(one, [])), ...checked.map((one) => ruleOn(one, [], true)), ...failures];
   }
   if (stage === 'mutate') {
     // A container that an earlier webhook added has had the API's defaults, but a constructed review may not have.
     const pod = { metadata: received.pod.metadata, spec: withApiDefaults(received.pod.spec) };
-    const { raised } = hearing.patch({ ...received, pod });
+    const raised = hearing.patch({ ...received, pod });
     // All else is said once, by /validate.
     return raised
       .filter(({ setting, problem }) => setting.mode === 'enforce' && problem.edits !== undefined)
@@ -61,7 +61,7 @@ function judgeCreate(
   const { denyControllerPods } = hearing.environment.policy;
   const mayDeny = ({ problem }: Raised): boolean =>
     !received.fromController || (denyControllerPods && !problem.refusedByKubernetes);
-  const missed = hearing.patch(received).raised.map((one) => ruleOn(one, [], false));
+  const missed = hearing.patch(received).map((one) => ruleOn(one, [], false));
   return [...missed, ...hearing.ask(checkPod(received)).map((one) => ruleOn(one, [], mayDeny(one)))];
 }
 
@@ -75,7 +75,7 @@ export function podMatter(submission: Submission, environment: Environment): Mat
   const metadata = readMetadata(object, namespace);
   const pod = decodePod(object);
   if (isMirror(pod, submission)) return undefined;
-  const fromController = requester !== undefined && environment.policy.isController(requester.username);
+  const fromController = isFromController(submission, environment);
   const owner = fromController || requester === undefined ? metadata.owner : undefined;
   const details = stage === 'mutate' || isResize ? undefined : decodeAt(object, ['spec'], podDetails);
   const isStored = requester === undefined && valueAt(object, ['status', 'phase']) !== undefined;

@@ -6,7 +6,7 @@ import { smaller, type Milli } from '../kube/quantity.ts';
 import { isWorkloadKind } from '../kube/workload.ts';
 import { keyOf, linesIn, type Line } from '../rules/quota/ledger.ts';
 import { growthOf, outlookOf } from '../rules/quota/outlook.ts';
-import { kindNameOf, toRecord } from '../snapshot/kinds.ts';
+import { toRecord } from '../snapshot/kinds.ts';
 import { UnknownState } from '../snapshot/view.ts';
 import type { Environment, Submission } from './evaluation.ts';
 import { Hearing } from './hearing.ts';
@@ -17,7 +17,7 @@ export type Reservation = readonly [Line, Milli][];
 
 /** Jobs, and Pods that run to an end, give their room back: those that come after them only have to wait. */
 function growthUnder(hearing: Hearing, submission: Submission): Reservation {
-  const { group, kind, namespace, object, oldObject } = submission;
+  const { kind, namespace, object, oldObject } = submission;
   const context = hearing.contextWith(undefined);
   const lines = linesIn(namespace, context);
   if (kind === 'Pod') {
@@ -25,7 +25,7 @@ function growthUnder(hearing: Hearing, submission: Submission): Reservation {
     if (oldObject !== undefined || (spec.restartPolicy ?? 'Always') !== 'Always') return [];
     return lines.map((line) => [line, podUsage(line.quota, line.key, chargeOf(spec))]);
   }
-  if (!isWorkloadKind(kind) || kindNameOf(group, kind) === undefined) return [];
+  if (!isWorkloadKind(kind)) return [];
   const workload = recordOf(kind, submission);
   if (workload.run !== undefined || workload.paused || workload.owner?.kind === 'Deployment') return [];
   const change = { workload, old: oldObject && toRecord(kind, oldObject, namespace), pod: context.podOf(workload) };

@@ -10,7 +10,7 @@ export interface Ruling extends Raised {
   /** From the object's root. */
   readonly path: Path;
   /** Whether it is about all of a workload's Pods together. */
-  readonly aboutAllPods?: boolean;
+  readonly aboutAllPods: boolean;
 }
 
 function lenientAction({ setting, problem }: Raised): Action {
@@ -18,7 +18,7 @@ function lenientAction({ setting, problem }: Raised): Action {
 }
 
 function withAction({ setting, problem, reads, exception }: Raised, action: Action, prefix: Path): Ruling {
-  return { setting, problem, reads, exception, action, path: prefix.concat(problem.path) };
+  return { setting, problem, reads, exception, action, path: prefix.concat(problem.path), aboutAllPods: false };
 }
 
 /** Denies where the mode, the problem and `mayDeny` all allow it. */

@@ -26,7 +26,7 @@ export interface Stored extends Named {
 
 function subjectOf({ namespace, nodeName, profile }: PodRecord): PodSubject {
   const { labels, owner, sample } = profile;
-  const spec = { ...sample.spec, ...(nodeName !== undefined && { nodeName }) };
+  const spec = { ...sample.spec, nodeName };
   const pod: Pod = { metadata: { ...sample.metadata, labels }, spec };
   return { namespace, pod, written: pod, owner, isStored: true, isCharged: true };
 }
@@ -49,7 +49,7 @@ function missedBy(hearing: Hearing, workload: Workload): Ruling[] {
   for (const pod of pods) {
     const { sample } = pod.profile;
     const lacking =
-      bySample.get(sample) ?? hearing.patch({ ...subjectOf(pod), fromController: true }).raised.filter(isEnforcedPatch);
+      bySample.get(sample) ?? hearing.patch({ ...subjectOf(pod), fromController: true }).filter(isEnforcedPatch);
     bySample.set(sample, lacking);
     for (const raised of lacking) {
       missed.set(identityOf(raised), { raised, pods: (missed.get(identityOf(raised))?.pods ?? 0) + 1 });
@@ -71,7 +71,7 @@ function missedBy(hearing: Hearing, workload: Workload): Ruling[] {
 /** It is judged as if it were created today, with the room that its own Pods hold counted as free. */
 function workloadMatter(workload: Workload, object: JsonObject | undefined, environment: Environment): Matter {
   const details = object && templateDetails(workload.kind, object);
-  const versions = { workload, old: undefined, fromController: false, isScale: false, detailsOf: () => details };
+  const versions = { workload, old: undefined, fromController: false, detailsOf: () => details };
   return {
     name: workload.name,
     located: locateWorkload(workload, undefined, environment),
@@ -99,7 +99,7 @@ function podMatter(record: PodRecord, object: JsonObject | undefined, environmen
       if (!isActive(record) || owner?.kind === 'Node') return failures;
       const patches = hearing
         .patch(stored)
-        .raised.map((one) =>
+        .map((one) =>
           isEnforcedPatch(one) ? asMissed(one, 'the Pod runs', `${one.problem.remedy}; then recreate the Pod`) : one,
         );
       // What the defaults and patches would cure is no ground for a denial.

@@ -1,4 +1,4 @@
-import { EMPTY_MAP, type StringMap } from '../kube/decode.ts';
+import { EMPTY_MAP, merged, type StringMap } from '../kube/decode.ts';
 import type { Metadata, Reference } from '../kube/metadata.ts';
 import { isWorkloadKind, type Workload } from '../kube/workload.ts';
 import type { Target } from '../policy/match.ts';
@@ -38,7 +38,7 @@ export function locate(
   if (namespace !== '' && policy.readsNamespaceLabels(namespace)) {
     const found = cluster.peekAt('Namespace', '', namespace);
     if (found === undefined) doubt({ kind: 'Namespace', namespace: '', name: namespace });
-    namespaceLabels = { ...found?.labels, 'kubernetes.io/metadata.name': namespace };
+    namespaceLabels = merged(found?.labels, { 'kubernetes.io/metadata.name': namespace });
   }
 
   const lineage: Reference[] = [object];
@@ -48,7 +48,7 @@ export function locate(
     lineage.push(owner);
     const found: Workload | undefined = cluster.peekAt(owner.kind, namespace, owner.name);
     if (found === undefined) doubt({ kind: owner.kind, namespace, name: owner.name });
-    labels = { ...found?.labels, ...labels };
+    labels = merged(found?.labels, labels);
     owner = found?.owner;
   }
   return { target: { namespace, namespaceLabels, labels, lineage, requester }, reads: cluster.reads, doubts };
@@ -60,7 +60,7 @@ export function locateWorkload(
   requester: Requester | undefined,
   environment: Environment,
 ): Located {
-  const labels = { ...workload.labels, ...workload.template.metadata.labels };
+  const labels = merged(workload.labels, workload.template.metadata.labels);
   const { kind, namespace, name } = workload;
   return locate(
     { kind, namespace, name, labels, owner: requester === undefined ? workload.owner : undefined },

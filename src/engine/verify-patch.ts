@@ -1,24 +1,28 @@
-import jsonpatch, { type JSONPatch } from 'jsonpatch';
+import jsonpatch, { type JSONPointer } from 'jsonpatch';
 import { isJsonObject, type JsonObject } from '../kube/decode.ts';
+import { Interner } from '../snapshot/interner.ts';
 import type { PatchOperation } from './evaluation.ts';
 
-/** Unless it may work in place, the library copies the list of containers for each operation. */
-const MANY_OPERATIONS = 100;
-
 /** The library's declarations give this class only as a type. */
-const { JSONPatch: Patch } = jsonpatch as typeof jsonpatch & { JSONPatch: JSONPatch };
+const { JSONPointer: Pointer } = jsonpatch as typeof jsonpatch & { JSONPointer: JSONPointer };
 
-function copyOf(value: unknown, depth: number): unknown {
-  if (depth === 0) return value;
-  if (Array.isArray(value)) return value.map((item) => copyOf(item, depth - 1));
+/** Nearly all patches touch the same few places. */
+const pointers = new Interner<JSONPointer>();
+
+/** A later operation may reach into the value that an earlier one added, and must not change the patch by that. */
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item, depth - 1)]));
+  const copy: Record<string, unknown> = {};
+  for (const key in value) copy[key] = copyOf(value[key]);
+  return copy;
 }
 
-/** The patched object, leaving the original alone. Throws where the API server would fail the request. */
-export function verifyPatch(object: JsonObject, patch: readonly PatchOperation[]): unknown {
-  if (patch.length < MANY_OPERATIONS) return jsonpatch.apply_patch(object, [...patch]);
-  const depth = patch.reduce((most, { path }) => Math.max(most, path.split('/').length - 1), 0);
-  const operations = patch.map((one) => (one.op === 'add' ? { ...one, value: copyOf(one.value, depth) } : one));
-  return new Patch(operations, true).apply(copyOf(object, depth));
+/** Patches the object itself, as copying it costs more than all else. Throws where the API server would. */
+export function applyPatch(object: JsonObject, patch: readonly PatchOperation[]): void {
+  for (const operation of patch) {
+    const pointer = pointers.share(operation.path, () => new Pointer(operation.path));
+    if (operation.op === 'add') pointer.add(object, copyOf(operation.value), true);
+    else pointer.remove(object, true);
+  }
 }

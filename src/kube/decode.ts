@@ -1,3 +1,4 @@
+import { compileFunction } from 'node:vm';
 import { formatPath, type Path } from './path.ts';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -33,6 +34,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
 /** Reads a key that users choose, so that `constructor` or `__proto__` finds nothing inherited. */
 export function own<T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return map !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
+export function isEmpty(map: object): boolean {
+  return Object.keys(map).length === 0;
+}
+
+/** Both maps in one, where `over` wins. On Node 20, adding keys to a spread object is many times slower. */
+export function merged(under: StringMap | undefined, over: StringMap): Record<string, string> {
+  const both: Record<string, string> = {};
+  return Object.assign(both, under, over);
 }
 
 export function valueAt(root: unknown, path: readonly string[]): unknown {
@@ -104,7 +115,8 @@ export function mapOf(decode: Decoder<string>): Decoder<StringMap> {
     let unchanged = true;
     for (const key in value) {
       try {
-        if (decode(value[key]) !== value[key]) unchanged = false;
+        const item = value[key];
+        if (decode(item) !== item) unchanged = false;
       } catch (error) {
         throw locate(error, key);
       }
@@ -114,35 +126,43 @@ export function mapOf(decode: Decoder<string>): Decoder<StringMap> {
   };
 }
 
-/** An object with known fields. An absent one decodes like `{}`. */
-export function shape<T>(fields: { readonly [K in keyof T]-?: Decoder<T[K]> }): Decoder<T> {
-  const entries = Object.entries<Decoder<unknown>>(fields).map(([key, decode]) => ({ key, decode }));
-  return (value: unknown): T => {
-    const source = value ?? EMPTY_MAP;
-    if (!isJsonObject(source)) throw wrongType('a map', source);
-    const decoded: Record<string, unknown> = {};
-    for (const { key, decode } of entries) {
-      try {
-        const field = decode(source[key]);
-        if (field !== undefined) decoded[key] = field;
-      } catch (error) {
-        throw locate(error, key);
-      }
-    }
-    return decoded as T;
-  };
+function mapIn(value: unknown): JsonObject {
+  const source = value ?? EMPTY_MAP;
+  if (!isJsonObject(source)) throw wrongType('a map', source);
+  return source;
 }
+
+/**
+ * An object with known fields, all of which the result has. An absent one decodes like `{}`.
+ * Each shape is compiled to an object literal: V8 runs that several times faster than a loop over the fields, and
+ * every rule then meets one layout. Only our own field names go into the source.
+ */
+export function shape<T>(fields: { readonly [K in keyof T]-?: Decoder<T[K]> }): Decoder<T> {
+  const names = Object.keys(fields).map((name) => JSON.stringify(name));
+  const members = names.map((name, index) => `${name}: decode${index}(source[field = ${name}])`);
+  const body = `return (value) => {
+    const source = mapIn(value);
+    let field;
+    try { return { ${members.join(', ')} }; } catch (error) { throw locate(error, field); }
+  };`;
+  const link = compileFunction(body, ['mapIn', 'locate', ...names.map((_, index) => `decode${index}`)]) as Linker<T>;
+  return link(mapIn, locate, ...Object.values(fields));
+}
+
+type Linker<T> = (...functions: unknown[]) => Decoder<T>;
 
 /** Decodes the value at `path`, which errors then name in full. */
 export function decodeAt<T>(root: unknown, path: readonly string[], decode: Decoder<T>): T {
-  const [step, ...rest] = path;
-  if (step === undefined) return decode(root);
-  const parent = root ?? EMPTY_MAP;
-  if (!isJsonObject(parent)) throw wrongType('a map', parent);
+  let value = root;
+  let depth = 0;
   try {
-    return decodeAt(parent[step], rest, decode);
+    for (const step of path) {
+      value = mapIn(value)[step];
+      depth++;
+    }
+    return decode(value);
   } catch (error) {
-    throw locate(error, step);
+    throw path.slice(0, depth).reduceRight(locate, error);
   }
 }
 

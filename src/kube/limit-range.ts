@@ -1,4 +1,4 @@
-import { decodeAt, listOf, shape, text, type JsonObject } from './decode.ts';
+import { decodeAt, listOf, merged, shape, text, type JsonObject } from './decode.ts';
 import type { Metadata, Named } from './metadata.ts';
 import { resourceList, type ResourceList, type Resources } from './resources.ts';
 
@@ -67,7 +67,7 @@ export function withDefaults(stated: Resources, defaults: Resources): Resources 
 }
 
 function filled(stated: ResourceList, defaults: ResourceList): ResourceList {
-  for (const resource in defaults) if (!Object.hasOwn(stated, resource)) return { ...defaults, ...stated };
+  for (const resource in defaults) if (!Object.hasOwn(stated, resource)) return merged(defaults, stated);
   return stated;
 }
 

@@ -15,7 +15,7 @@ export function formatPath(path: Path): string {
 }
 
 function escapeStep(step: string): string {
-  return /[~/]/.test(step) ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step;
+  return step.includes('~') || step.includes('/') ? step.replaceAll('~', '~0').replaceAll('/', '~1') : step;
 }
 
 /** Writes a path as a JSON Pointer (RFC 6901). */

@@ -1,4 +1,4 @@
-import type { StringMap } from './decode.ts';
+import { merged, type StringMap } from './decode.ts';
 import type { LabelSelector } from './selector.ts';
 import type { Workload, WorkloadKind } from './workload.ts';
 
@@ -34,10 +34,9 @@ export function podLabelsOf(workload: Workload): StringMap {
   if (labels === undefined) {
     const { kind, name, template } = workload;
     const valueOf = (key: string): string => (kind === 'Job' && JOB_NAMES.includes(key) ? name : GENERATED);
-    labels = {
-      ...Object.fromEntries((ADDED[kind] ?? []).map((key) => [key, valueOf(key)])),
-      ...template.metadata.labels,
-    };
+    const added: Record<string, string> = {};
+    for (const key of ADDED[kind] ?? []) added[key] = valueOf(key);
+    labels = merged(added, template.metadata.labels);
     known.set(workload, labels);
   }
   return labels;

@@ -45,10 +45,10 @@ export function hasFinished({ phase }: PodStatus): boolean {
 }
 
 function greatest(...lists: ResourceList[]): ResourceList {
-  let result: ResourceList = {};
+  const result: Record<string, string> = {};
   for (const list of lists) {
     for (const [name, written] of Object.entries(list)) {
-      if ((amountOf(list, name) ?? 0n) > (amountOf(result, name) ?? -1n)) result = { ...result, [name]: written };
+      if ((amountOf(list, name) ?? 0n) > (amountOf(result, name) ?? -1n)) result[name] = written;
     }
   }
   return result;

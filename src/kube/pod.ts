@@ -47,7 +47,7 @@ export interface PodSpec {
   readonly priority?: number;
   readonly runtimeClassName?: string;
   readonly activeDeadlineSeconds?: number;
-  readonly nodeName?: string;
+  readonly nodeName?: string | undefined;
   readonly nodeSelector: StringMap;
   readonly affinity?: Affinity;
   readonly tolerations: readonly Toleration[];

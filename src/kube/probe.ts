@@ -46,6 +46,7 @@ export interface Probe {
 
 export const PROBE_TYPES = ['startup', 'readiness', 'liveness'] as const;
 export type ProbeType = (typeof PROBE_TYPES)[number];
+export const PROBE_FIELD = { startup: 'startupProbe', readiness: 'readinessProbe', liveness: 'livenessProbe' } as const;
 
 const endpoint = { port: optionalIntOrString, host: optionalText };
 const httpHeaders = listOf(shape<Header>({ name: text, value: text }));

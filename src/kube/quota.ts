@@ -96,8 +96,7 @@ function isCompute(resource: string): boolean {
   return resource === 'cpu' || resource === 'memory' || resource === 'ephemeral-storage';
 }
 
-/** The Pod value behind a quota's key. Spellings that Kubernetes accepts and ignores, such as `limits.nvidia.com/gpu`, have none. */
-export function measureOf(key: string): Measure | undefined {
+function readMeasure(key: string): Measure | undefined {
   if (key.startsWith('limits.')) {
     const resource = key.slice('limits.'.length);
     return isCompute(resource) ? { side: 'limits', resource } : undefined;
@@ -106,6 +105,18 @@ export function measureOf(key: string): Measure | undefined {
   const resource = prefixed ? key.slice('requests.'.length) : key;
   const counted = isCompute(resource) || isHugePages(resource) || (prefixed && isExtended(resource));
   return counted ? { side: 'requests', resource } : undefined;
+}
+
+const USUAL_MEASURES: ReadonlyMap<string, Measure | undefined> = new Map(
+  ['cpu', 'memory', 'requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'].map((key) => [
+    key,
+    readMeasure(key),
+  ]),
+);
+
+/** The Pod value behind a quota's key. Spellings that Kubernetes accepts and ignores, such as `limits.nvidia.com/gpu`, have none. */
+export function measureOf(key: string): Measure | undefined {
+  return USUAL_MEASURES.get(key) ?? readMeasure(key);
 }
 
 export function countsPods(key: string): boolean {

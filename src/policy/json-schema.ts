@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Path } from '../kube/path.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;

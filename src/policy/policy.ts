@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { RULES } from '../rules/index.ts';
 import { MODES, type Mode, type Rule } from '../rules/rule.ts';
 import { mergeLayers } from './layers.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { JsonObject } from '../kube/decode.ts';
 import type { Path } from '../kube/path.ts';
 import { RULES } from '../rules/index.ts';

@@ -2,7 +2,11 @@ const MAX_NAMED = 3;
 
 /** `a`, `a and b`, `a, b and c`. */
 export function joinWords(words: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
-  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`;
+  const last = words.length - 1;
+  return words.reduce(
+    (text, word, index) => (index === 0 ? word : `${text}${index < last ? ',' : ` ${conjunction}`} ${word}`),
+    '',
+  );
 }
 
 /** Names the first few and counts the rest. */

@@ -1,5 +1,6 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 import type { Report } from '../report/report.ts';
+import { indexBy } from '../snapshot/list-index.ts';
 import type { WriteResult } from './publisher.ts';
 import { tally, WORST_FIRST } from './ranking.ts';
 import { homeOf } from './walk.ts';
@@ -21,12 +22,17 @@ export interface ScanMetrics {
 function findingSamples({ findings }: Report): Sample[] {
   const ranked = [...tally(findings, homeOf)].toSorted(([, a], [, b]) => b - a);
   const named = new Set(ranked.slice(0, MAX_NAMESPACES).map(([namespace]) => namespace));
-  const counts = tally(findings, (one) => `${named.has(homeOf(one)) ? homeOf(one) : OTHERS} ${one.rule} ${one.action}`);
-  return [...counts].map(([key, amount]) => {
-    const [namespace = '', rule = '', action = ''] = key.split(' ');
-    // Prometheus gives every series the `namespace` of the Pod that it scrapes.
-    return [{ scanned_namespace: namespace, rule, action }, amount];
-  });
+  const byNamespace = indexBy(findings, (one) => [named.has(homeOf(one)) ? homeOf(one) : OTHERS]);
+  const samples: Sample[] = [];
+  for (const [namespace, inNamespace] of byNamespace) {
+    for (const [rule, ofRule] of indexBy(inNamespace, (one) => [one.rule])) {
+      for (const [action, amount] of tally(ofRule, (one) => one.action)) {
+        // Prometheus gives every series the `namespace` of the Pod that it scrapes.
+        samples.push([{ scanned_namespace: namespace, rule, action }, amount]);
+      }
+    }
+  }
+  return samples;
 }
 
 function samplesOf(report: Report, seconds: number): Record<string, Sample[]> {

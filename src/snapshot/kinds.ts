@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readApiService } from '../kube/api-service.ts';
 import { readHpa, type Steering } from '../kube/autoscaler.ts';
 import { readBudget } from '../kube/budget.ts';
@@ -162,6 +163,10 @@ const labelsByRecord = new WeakMap<Named, StringMap>();
 
 export function labelsOf(record: Named & { readonly labels?: StringMap }): StringMap {
   return record.labels ?? labelsByRecord.get(record) ?? EMPTY_MAP;
+}
+
+export function saysTheSame(a: Named, b: Named): boolean {
+  return isDeepStrictEqual(a, b) && isDeepStrictEqual(labelsByRecord.get(a), labelsByRecord.get(b));
 }
 
 /** Throws MalformedError. `namespace` replaces the object's own, which a manifest may leave out. */

@@ -5,9 +5,9 @@ export function indexBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<st
   const index = new Map<string, T[]>();
   for (const item of items) {
     for (const key of keysOf(item)) {
-      const bucket = index.get(key) ?? [];
-      bucket.push(item);
-      index.set(key, bucket);
+      const bucket = index.get(key);
+      if (bucket === undefined) index.set(key, [item]);
+      else bucket.push(item);
     }
   }
   return index;
@@ -20,8 +20,8 @@ export function indexBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<st
 export function oncePerList<T, Derived>(derive: (list: readonly T[]) => Derived): (list: readonly T[]) => Derived {
   const known = new WeakMap<readonly T[], Derived>();
   return (list) => {
-    const derived = known.get(list) ?? derive(list);
-    known.set(list, derived);
+    let derived = known.get(list);
+    if (derived === undefined) known.set(list, (derived = derive(list)));
     return derived;
   };
 }

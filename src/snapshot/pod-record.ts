@@ -43,11 +43,14 @@ const samples = new Interner<Pod>();
 /** Rules read only switches and names. A longer annotation can be a copy of the whole object. */
 const LONGEST_ANNOTATION = 63;
 
-function sampleOf({ metadata, spec: { nodeName: _nodeName, ...spec } }: Pod): Pod {
+function sampleOf({ metadata, spec }: Pod): Pod {
   const kept = Object.entries(metadata.annotations).filter(
     ([key, value]) => key !== LAST_APPLIED && value.length <= LONGEST_ANNOTATION,
   );
-  return { metadata: { labels: EMPTY_MAP, annotations: kept.length > 0 ? Object.fromEntries(kept) : EMPTY_MAP }, spec };
+  return {
+    metadata: { labels: EMPTY_MAP, annotations: kept.length > 0 ? Object.fromEntries(kept) : EMPTY_MAP },
+    spec: { ...spec, nodeName: undefined },
+  };
 }
 
 /** The Pods of one revision differ only in whether they were patched. Others are alike only if they say the same. */

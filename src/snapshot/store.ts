@@ -38,8 +38,15 @@ class Groups<Key> {
     return array;
   }
 
-  all(): Named[] {
-    return [...this.#members.values()].flatMap((members) => [...members.values()]);
+  /** Members may be deleted meanwhile. */
+  *all(): Iterable<Named> {
+    for (const members of this.#members.values()) yield* members.values();
+  }
+
+  get size(): number {
+    let size = 0;
+    for (const members of this.#members.values()) size += members.size;
+    return size;
   }
 }
 
@@ -114,8 +121,17 @@ export class Store implements Snapshot {
   list<K extends KindName>(kind: K, namespace: string): readonly RecordOf<K>[] {
     const table = this.#table(kind);
     const records =
-      namespace === '' ? (table.everything ??= table.byNamespace.all()) : table.byNamespace.list(namespace);
+      namespace === '' ? (table.everything ??= [...table.byNamespace.all()]) : table.byNamespace.list(namespace);
     return records as readonly RecordOf<K>[];
+  }
+
+  /** Unlike `list`, these two build no array of a whole kind. */
+  each(kind: KindName): Iterable<Named> {
+    return this.#table(kind).byNamespace.all();
+  }
+
+  count(kind: KindName): number {
+    return this.#table(kind).byNamespace.size;
   }
 
   find<K extends KindName>(kind: K, key: string): readonly RecordOf<K>[] {

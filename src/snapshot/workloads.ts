@@ -22,7 +22,11 @@ export function childrenOf(cluster: ClusterView<'ReplicaSet' | 'Job'>, workload:
 /** The stored Pods of a workload, through its ReplicaSets or Jobs where it has them. */
 export function podsOwnedBy(cluster: ClusterView<'Pod' | 'ReplicaSet' | 'Job'>, workload: Workload): PodRecord[] {
   const { namespace } = workload;
-  return [workload, ...childrenOf(cluster, workload)].flatMap((owner) => cluster.peekOwned('Pod', namespace, owner));
+  const pods: PodRecord[] = [];
+  for (const owner of [workload, ...childrenOf(cluster, workload)]) {
+    for (const pod of cluster.peekOwned('Pod', namespace, owner)) pods.push(pod);
+  }
+  return pods;
 }
 
 const REVISION_LABEL = 'controller-revision-hash';

@@ -5,11 +5,12 @@ import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
 import { Bodies } from './body.ts';
-import { decide, type Grounds } from './decision.ts';
+import { decide, type Call, type Decision, type Grounds } from './decision.ts';
 import { answerAndLinger } from './linger.ts';
 import type { AdmissionMetrics } from './metrics.ts';
 import { Refusal } from './refusal.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
+import { afterReading } from './turns.ts';
 
 /** What the routes and the shutdown sequence tell each other. */
 export interface Traffic {
@@ -82,23 +83,35 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     return new Refusal('internal', 'an error in Plimsoll; its log has the cause');
   }
 
+  function record(call: Call, decision: Decision): string {
+    const { stage, review, arrivedAt } = call;
+    const notice = review.dryRun && asksForReceipt(review.object) ? receipt(stage, decision.policyDigest) : undefined;
+    const answer = encodeAnswer(review.uid, decision, notice);
+    const durationMs = performance.now() - arrivedAt;
+    logDecision(log, call, decision, durationMs);
+    metrics.countDecision(call, decision, durationMs);
+    return answer;
+  }
+
+  /** Without a wait where none is needed, so that the parsed review is garbage before the next one is parsed. */
+  function answerTo(call: Call): string | Promise<string> {
+    const decision = decide(call, grounds());
+    return decision instanceof Promise ? decision.then((confirmed) => record(call, confirmed)) : record(call, decision);
+  }
+
   async function admit(stage: WebhookStage, request: Request, response: Response): Promise<void> {
     const arrivedAt = performance.now();
     traffic.inFlight += 1;
+    const intake = bodies.read(request);
     try {
-      const review = decodeReview(await bodies.read(request));
-      const call = { stage, review, url: request.url, arrivedAt };
-      const decision = await decide(call, grounds());
-      const notice = review.dryRun && asksForReceipt(review.object) ? receipt(stage, decision.policyDigest) : undefined;
-      const answer = encodeAnswer(review.uid, decision, notice);
-      const durationMs = performance.now() - arrivedAt;
-      logDecision(log, call, decision, durationMs);
-      metrics.countDecision(call, decision, durationMs);
+      const body = await intake.body;
+      await afterReading();
+      const answer = await answerTo({ stage, review: decodeReview(body), url: request.url, arrivedAt });
       begin(response, 200).end(answer);
     } catch (error) {
       refuse(response, asRefusal(error));
     } finally {
-      bodies.release(request);
+      intake.release();
       traffic.inFlight -= 1;
     }
   }

@@ -14,8 +14,17 @@ const LEAST_SHARED_BYTES = 30 * MIB;
 const BYTES_PER_VALUE = 10;
 const SWEEP_MS = 250;
 
+export interface Reading {
+  readonly body: Promise<Buffer>;
+  /** For when the request has been answered, whether or not its body was refused. */
+  release(): void;
+}
+
 interface Intake {
+  readonly url: string;
   readonly startedAt: number;
+  /** Its place in the list of intakes. */
+  index: number;
   /** What it takes of the room. */
   bytes: number;
   /** Set until the body has ended. */
@@ -26,7 +35,8 @@ interface Intake {
 export class Bodies {
   readonly #maxBytes: number;
   readonly #sharedBytes: number;
-  readonly #intakes = new Map<IncomingMessage, Intake>();
+  /** Not a Map, whose outgrown tables would carry every request into the old generation of the heap. */
+  readonly #intakes: Intake[] = [];
   #heldBytes = 0;
   #sweeper: NodeJS.Timeout | undefined;
 
@@ -35,8 +45,22 @@ export class Bodies {
     this.#sharedBytes = Math.max(LEAST_SHARED_BYTES, maxBytes * 1.5);
   }
 
-  /** A body that is refused is refused at once, and the rest of it is discarded. Call `release` either way. */
-  read(request: IncomingMessage): Promise<Buffer> {
+  /** A body that is refused is refused at once, and the rest of it is discarded. */
+  read(request: IncomingMessage): Reading {
+    const { url = '' } = request;
+    const intake: Intake = {
+      url,
+      startedAt: performance.now(),
+      index: this.#intakes.length,
+      bytes: 0,
+      refuse: undefined,
+    };
+    this.#intakes.push(intake);
+    this.#sweeper ??= setTimeout(() => this.#sweep(), SWEEP_MS).unref();
+    return { body: this.#collect(request, intake), release: () => this.#release(intake) };
+  }
+
+  #collect(request: IncomingMessage, intake: Intake): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       checkHeaders(request);
       const chunks: Buffer[] = [];
@@ -46,9 +70,7 @@ export class Bodies {
         chunks.length = 0;
         reject(refusal);
       };
-      const intake: Intake = { startedAt: performance.now(), bytes: 0, refuse };
-      this.#intakes.set(request, intake);
-      this.#sweeper ??= setTimeout(() => this.#sweep(), SWEEP_MS).unref();
+      intake.refuse = refuse;
       // A small body is charged as it arrives, so that headers alone cannot use up the reserved room.
       const declared = Number(request.headers['content-length']);
       if (declared > Math.min(SMALL_BODY_BYTES, this.#maxBytes) && !this.#grow(intake, declared)) return;
@@ -70,10 +92,12 @@ export class Bodies {
     });
   }
 
-  /** For when the request has been answered. */
-  release(request: IncomingMessage): void {
-    this.#heldBytes -= this.#intakes.get(request)?.bytes ?? 0;
-    this.#intakes.delete(request);
+  #release({ bytes, index }: Intake): void {
+    this.#heldBytes -= bytes;
+    const last = this.#intakes.pop();
+    if (last === undefined || last.index === index) return;
+    last.index = index;
+    this.#intakes[index] = last;
   }
 
   #weigh(intake: Intake, body: Buffer): void {
@@ -103,11 +127,11 @@ export class Bodies {
   /** One timer for all requests is cheaper than one for each. */
   #sweep(): void {
     const now = performance.now();
-    for (const [{ url = '' }, { startedAt, refuse }] of this.#intakes) {
+    for (const { url, startedAt, refuse } of this.#intakes) {
       if (refuse === undefined || now - startedAt <= timeoutMs(url)) continue;
       refuse(new Refusal('too-slow', `the body did not arrive within the call's timeout of ${timeoutMs(url)} ms`));
     }
-    if (this.#intakes.size > 0) this.#sweeper?.refresh();
+    if (this.#intakes.length > 0) this.#sweeper?.refresh();
     else this.#sweeper = undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { confirm } from '../cluster/confirm.ts';
 import { evaluate } from '../engine/evaluate.ts';
 import { NOTHING_FOUND, type Evaluation, type Submission } from '../engine/evaluation.ts';
-import { verifyPatch } from '../engine/verify-patch.ts';
+import { applyPatch } from '../engine/verify-patch.ts';
 import { isJsonObject } from '../kube/decode.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { FreshReader, Snapshot } from '../snapshot/snapshot.ts';
@@ -36,8 +36,11 @@ export interface Decision {
 /** Stands in for a rule's id when the fault lies outside the rules. */
 const ENGINE = 'engine';
 
-/** Never rejects: whatever goes wrong on our side admits the object and says so. */
-export async function decide(call: Call, { snapshot, fresh, policy }: Grounds): Promise<Decision> {
+/**
+ * A promise only where fresh reads are called for. Whatever goes wrong on our side admits the object and says so.
+ * It uses up the review's object, on which the patch is tried.
+ */
+export function decide(call: Call, { snapshot, fresh, policy }: Grounds): Decision | Promise<Decision> {
   const policyDigest = policy.digest;
   const submission = submissionOf(call);
   if (!('stage' in submission)) return { allowed: true, evaluation: submission, policyDigest };
@@ -48,12 +51,20 @@ export async function decide(call: Call, { snapshot, fresh, policy }: Grounds): 
 
     const leftMs = confirmationBudgetMs(call.url) - (performance.now() - call.arrivedAt);
     const signal = AbortSignal.timeout(Math.max(0, Math.floor(leftMs)));
-    const { evaluation, confirmed } = await confirm(submission, cached, context, { fresh, signal });
-    return { ...conclude(submission, evaluation, policyDigest), confirmation: confirmed ? 'confirmed' : 'unconfirmed' };
+    return confirm(submission, cached, context, { fresh, signal })
+      .then(({ evaluation, confirmed }): Decision => {
+        const confirmation = confirmed ? 'confirmed' : 'unconfirmed';
+        return { ...conclude(submission, evaluation, policyDigest), confirmation };
+      })
+      .catch((error: unknown) => failed(error, policyDigest));
   } catch (error) {
-    const errors = [{ rule: ENGINE, reason: String(error) }];
-    return { allowed: true, evaluation: { ...NOTHING_FOUND, errors }, policyDigest };
+    return failed(error, policyDigest);
   }
+}
+
+function failed(error: unknown, policyDigest: string): Decision {
+  const errors = [{ rule: ENGINE, reason: String(error) }];
+  return { allowed: true, evaluation: { ...NOTHING_FOUND, errors }, policyDigest };
 }
 
 /** What the engine is to judge or, where there is nothing to judge, the evaluation itself. */
@@ -74,7 +85,7 @@ function lacking(field: string): Evaluation {
 function conclude({ stage, object }: Submission, evaluation: Evaluation, policyDigest: string): Decision {
   const allowed = stage === 'mutate' || !evaluation.findings.some(({ action }) => action === 'deny');
   try {
-    if (evaluation.patch.length > 0) verifyPatch(object, evaluation.patch);
+    applyPatch(object, evaluation.patch);
     return { allowed, evaluation, policyDigest };
   } catch (error) {
     // A patch that the API server cannot apply fails the request even under `failurePolicy: Ignore`.

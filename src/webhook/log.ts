@@ -9,6 +9,13 @@ const MAX_BACKLOG_BYTES = 16 * 1024 * 1024;
 const CLOSE_WAIT_MS = 5000;
 /** What JSON leaves unescaped but a terminal or a line splitter acts on. */
 const UNPRINTABLE_IN_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+const DELETE = 0x7f;
+
+function bytesOf(lines: string): Buffer {
+  const bytes = Buffer.from(lines);
+  const isPlainAscii = bytes.length === lines.length && !bytes.includes(DELETE);
+  return isPlainAscii ? bytes : Buffer.from(lines.replace(UNPRINTABLE_IN_JSON, printable));
+}
 
 /**
  * Hands log lines to a stream in batches, since a system call per line would be a large part of a review's cost.
@@ -48,7 +55,7 @@ export class LogSink {
       this.droppedLines += lines;
       return;
     }
-    this.#output.write(Buffer.from(batch.replace(UNPRINTABLE_IN_JSON, printable)), (error) => {
+    this.#output.write(bytesOf(batch), (error) => {
       if (error) this.droppedLines += lines;
     });
   }

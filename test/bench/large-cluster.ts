@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ask, median } from './load.ts';
-import { cpuPerRequest, printTable, times } from './measure.ts';
+import { cpuPerRequest, medianRatio, printTable, times } from './measure.ts';
 import { PLACED_DEPLOYMENTS, STREAMS } from './reviews.ts';
 import { startOnSimulation } from './servers.ts';
 import { FULL_SIZE } from './simulated-objects.ts';
@@ -45,7 +45,7 @@ export async function scale(node: string, shares: number[]) {
     const ratios = [];
     for (const stream of [STREAMS['Pod, mutate'], STREAMS['Pod, validate']]) {
       const [base, ours] = await cpuPerRequest([small, server], stream);
-      ratios.push(times(ours! / base!));
+      ratios.push(times(medianRatio(ours!, base!)));
     }
     const placed = await placementMs(server);
     const pause = await longestPauseDuring(

@@ -2,11 +2,11 @@ import { ask, flood, median } from './load.ts';
 import type { Stream } from './reviews.ts';
 import type { Server } from './servers.ts';
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 const REQUESTS_PER_ROUND = 4000;
-const WARM_UP_ROUNDS = 2;
+const WARM_UP_ROUNDS = 3;
 
-/** The median CPU µs per request of each server, from rounds in which they take turns. */
+/** The CPU µs per request of each server in each of several rounds in which they take turns. */
 export async function cpuPerRequest(servers: Server[], stream: Stream) {
   const samples = servers.map((): number[] => []);
   const requests = servers.map((server) => server.requestsOf(stream));
@@ -21,8 +21,11 @@ export async function cpuPerRequest(servers: Server[], stream: Stream) {
       if (round >= 0) samples[index]!.push((server.cpuMicroseconds() - before) / count);
     }
   }
-  return samples.map(median);
+  return samples;
 }
+
+/** Round by round, since the machine's speed drifts. */
+export const medianRatio = (these: number[], those: number[]) => median(these.map((one, round) => one / those[round]!));
 
 export function printTable(title: string, headings: string[], rows: (string | number | undefined)[][]) {
   const cell = (value: string | number | undefined) =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 
 export interface Stream {
   stage: 'mutate' | 'validate';

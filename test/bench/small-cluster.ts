@@ -1,5 +1,5 @@
 import { median, percentile, steady } from './load.ts';
-import { cpuPerRequest, printTable, times } from './measure.ts';
+import { cpuPerRequest, medianRatio, printTable, times } from './measure.ts';
 import { STREAMS } from './reviews.ts';
 import { startFloor, startOnSimulation, startPepr, type Server } from './servers.ts';
 
@@ -15,7 +15,8 @@ export async function cpu(node: string, withPepr: boolean) {
       [floor, plimsoll, ...(name.startsWith('Pod') ? peers : [])],
       stream,
     );
-    rows.push([name, least, ours, times(ours! / least!), theirs, theirs && times(theirs / ours!)]);
+    const peer = theirs ? [median(theirs), times(medianRatio(theirs, ours!))] : ['', ''];
+    rows.push([name, median(least!), median(ours!), times(medianRatio(ours!, least!)), ...peer]);
   }
   printTable(
     'CPU µs per request, 32 connections',
@@ -28,26 +29,33 @@ export async function cpu(node: string, withPepr: boolean) {
   for (const server of [floor, plimsoll, ...peers]) await server.stop();
 }
 
+const STEADY = { perSecond: 1000, seconds: 4, warmUpRounds: 2, rounds: 7 };
+
 export async function latency(node: string) {
   const servers = [await startFloor(node), await startOnSimulation(node, SMALL, 0)];
-  const rounds = servers.map((): number[][] => []);
-  for (let round = -1; round < 3; round++) {
+  const samples = servers.map(() => ({ p50: [] as number[], p99: [] as number[], cpu: [] as number[] }));
+  for (let round = -STEADY.warmUpRounds; round < STEADY.rounds; round++) {
     for (const [index, server] of servers.entries()) {
       const requests = [STREAMS['Pod, mutate'], STREAMS['Pod, validate']].flatMap((stream) =>
         server.requestsOf(stream),
       );
-      const latencies = await steady(server, requests, 1000, 6);
-      if (round >= 0) rounds[index]!.push(latencies);
+      const before = server.cpuMicroseconds();
+      const latencies = await steady(server, requests, STEADY.perSecond, STEADY.seconds);
+      if (round < 0) continue;
+      samples[index]!.p50.push(median(latencies));
+      samples[index]!.p99.push(percentile(latencies, 0.99));
+      samples[index]!.cpu.push((server.cpuMicroseconds() - before) / latencies.length);
     }
   }
-  const at = (index: number, share: number) => median(rounds[index]!.map((one) => percentile(one, share)));
-  const rows = servers.map((server, index) => [
-    server.name,
-    at(index, 0.5).toFixed(2),
-    at(index, 0.99).toFixed(2),
-    times(at(index, 0.99) / at(0, 0.99)),
-    server.peakMiB(),
+  const rows = samples.map(({ p50, p99, cpu: spent }, index) => [
+    servers[index]!.name,
+    median(p50).toFixed(2),
+    median(p99).toFixed(2),
+    times(median(p99) / median(samples[0]!.p99)),
+    median(spent),
+    servers[index]!.peakMiB(),
   ]);
-  printTable('A steady 1,000 requests/s', ['Server', 'p50 ms', 'p99 ms', 'Of the floor', 'Peak RSS MiB'], rows);
+  const headings = ['Server', 'p50 ms', 'p99 ms', 'Of the floor', 'CPU µs per request', 'Peak RSS MiB'];
+  printTable('A steady 1,000 requests/s', headings, rows);
   for (const server of servers) await server.stop();
 }

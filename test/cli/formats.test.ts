@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { renderReport } from '../../src/report/render.ts';
 import { painter } from '../../src/report/terminal.ts';
 import { CAPS, pod, TOO_BIG } from '../check/manifests.ts';

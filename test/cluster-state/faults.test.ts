@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { labelsOf } from '../../src/snapshot/kinds.ts';
 import { connect, names } from '../support/connections.ts';
 import { eventually } from '../support/eventually.ts';
 import { uniqueName, writeKubeconfig } from '../support/test-cluster.ts';
@@ -68,6 +69,25 @@ test('a silent watch goes stale and times out; after a 410 the relist drops what
   script.watches = [expired, silence];
   await eventually(() => expect(cached()).toEqual(['kept', 'new']));
   await eventually(() => expect(coverages().slice(0, 4)).toEqual(['complete', 'stale', 'complete', 'stale']));
+});
+
+test('a relist keeps the records that have not changed, and replaces those that have, if only by a label', async () => {
+  const capped = { ...range('capped'), spec: { limits: [{ type: 'Container', max: { cpu: '1' } }] } };
+  const labelled = { ...range('labelled'), metadata: { ...range('labelled').metadata, labels: { team: 'a' } } };
+  const script = {
+    lists: [
+      listOf([range('same'), range('capped'), range('labelled')]),
+      listOf([range('same', '7'), capped, labelled]),
+    ],
+    watches: [silence],
+  };
+  const { snapshot, seen } = await faultyCluster(script, { watchSeconds: 1, watchGraceMs: 50 });
+  const stored = (name) => snapshot.get('LimitRange', 'shop', name)!;
+  const same = stored('same');
+  script.watches = [(response) => response.end(event('ERROR', { code: 410 })), silence];
+  await eventually(() => expect(labelsOf(stored('labelled'))).toEqual({ team: 'a' }));
+  expect([seen.lists.length, stored('capped').bounds.length]).toEqual([2, 1]);
+  expect(stored('same')).toBe(same);
 });
 
 test('a broken watch resumes from its last bookmark, without the half event and without a relist', async () => {

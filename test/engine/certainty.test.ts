@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { confirm } from '../../src/cluster/confirm.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { memoryLimit } from '../../src/rules/resources/memory-limit.ts';
 import { resourceDefaults } from '../../src/rules/resources/resource-defaults.ts';
 import type { Read } from '../../src/snapshot/snapshot.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { eventually } from '../support/eventually.ts';
 import { container, pod, sized } from '../support/objects.ts';
 import { reviewOf } from './reviews.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { admit, CONTROLLER, ownedBy, verdict } from '../engine/admit.ts';
 import { BAD_PROBE } from '../faults/stream.ts';
 import { NAMESPACE } from '../rules/cases.ts';

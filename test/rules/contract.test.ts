@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/engine/evaluate.ts';
 import type { Stage } from '../../src/engine/evaluation.ts';
 import { asReapplied } from '../../src/engine/reapply.ts';
-import { verifyPatch } from '../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { identify } from '../../src/kube/identity.ts';
 import { defaultChoices } from '../../src/kube/limit-range.ts';
 import { withNativeDefaults } from '../../src/kube/native-defaults.ts';
@@ -49,7 +49,17 @@ async function throughWebhook({ object: manifest, state, policy }: Case) {
   const send = async (stage: 'mutate' | 'validate', object: any) => {
     const operation = oldObject ? 'UPDATE' : 'CREATE';
     const requester = { username: 'developer', groups: [] };
-    const review = { uid: 'u', operation, group, kind, namespace, name, requester, object, oldObject };
+    const review = {
+      uid: 'u',
+      operation,
+      group,
+      kind,
+      namespace,
+      name,
+      requester,
+      object: structuredClone(object),
+      oldObject,
+    };
     const call = { stage, review: { ...review, subresource: undefined, dryRun: false }, url: '/', arrivedAt: 0 };
     return (await decide(call, { snapshot: files.snapshot, policy: policyOf(policy), fresh: undefined })).evaluation;
   };

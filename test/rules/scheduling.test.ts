@@ -5,6 +5,7 @@ import { selectsNode } from '../../src/kube/node.ts';
 import { pod } from '../../src/kube/pod.ts';
 import { hasLabels } from '../../src/kube/selector.ts';
 import { confine } from '../../src/rules/scheduling/confinement.ts';
+import { Shortlist } from '../../src/rules/scheduling/shortlist.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { Random } from '../support/random.ts';
 import { check, linesOf, NAMESPACE, NOW, policyOf, stateOf } from './cases.ts';
@@ -72,4 +73,27 @@ test('a confined Pod selects exactly the Nodes that it selected before and that 
     );
     expect(confine(after.spec, pools)).toEqual([]);
   }
+});
+
+test('Pods share a list of Nodes only where their tolerations open the same ones', () => {
+  const nodes = [
+    { metadata: { name: 'plain' } },
+    { metadata: { name: 'gpu' }, spec: { taints: [{ key: 'gpu', effect: 'NoSchedule' }] } },
+    { metadata: { name: 'cordoned' }, spec: { unschedulable: true } },
+  ].map((one) => toRecord('Node', one));
+  const opened = (...keys: string[]) => {
+    const tolerations = keys.map((key) => ({ key, operator: 'Exists' }));
+    return Shortlist.of(pod({ spec: { tolerations } }).spec, nodes).nodes;
+  };
+  const named = (key: string) =>
+    opened(key)
+      .map(({ name }) => name)
+      .join();
+  expect(['other', 'gpu', 'node.kubernetes.io/unschedulable', ''].map(named)).toEqual([
+    'plain',
+    'plain,gpu',
+    'plain,cordoned',
+    'plain,gpu,cordoned',
+  ]);
+  expect(opened('other')).toBe(opened());
 });

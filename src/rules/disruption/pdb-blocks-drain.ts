@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeBudget, keepsEveryPod, type Budget } from '../../kube/budget.ts';
 import type { Path } from '../../kube/path.ts';
 import { podLabelsOf } from '../../kube/pod-labels.ts';

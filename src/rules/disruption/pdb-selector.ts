@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeBudget, type Budget } from '../../kube/budget.ts';
 import type { Path } from '../../kube/path.ts';
 import { cohortsOf, podLabelsOf } from '../../kube/pod-labels.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeBudget } from '../../kube/budget.ts';
 import { defineRule } from '../rule.ts';
 

@@ -1,15 +1,27 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { detailedContainers, type ContainerDetails } from '../../kube/pod-details.ts';
 import { describeContainer } from '../../kube/pod.ts';
 import { timingOf, type Probe } from '../../kube/probe.ts';
 import { defineRule } from '../rule.ts';
 
-/** Equal for probes that ask the same thing, however they spell the port and the API server's defaults. */
-function checkOf({ httpGet, tcpSocket, grpc, exec }: Probe, { ports }: ContainerDetails): string {
-  const { port, host } = httpGet ?? tcpSocket ?? {};
-  const number = ports.find(({ name }) => name !== undefined && name === port)?.containerPort ?? port;
-  const request = httpGet && [(httpGet.path ?? '').replace(/^\//, ''), httpGet.httpHeaders];
-  return JSON.stringify([number, host || '', request, grpc?.port, grpc?.service || '', exec?.command]);
+function portOf({ httpGet, tcpSocket }: Probe, { ports }: ContainerDetails): number | string | undefined {
+  const port = (httpGet ?? tcpSocket)?.port;
+  return ports.find(({ name }) => name !== undefined && name === port)?.containerPort ?? port;
+}
+
+function pathOf({ httpGet }: Probe): string | undefined {
+  const path = httpGet && (httpGet.path ?? '');
+  return path?.startsWith('/') ? path.slice(1) : path;
+}
+
+function restOf({ httpGet, tcpSocket, grpc, exec }: Probe): string {
+  const host = (httpGet ?? tcpSocket)?.host || '';
+  return JSON.stringify([host, httpGet?.httpHeaders, grpc?.port, grpc?.service || '', exec?.command]);
+}
+
+/** Whether two probes ask the same thing, however they spell the port and the API server's defaults. */
+function askTheSame(a: Probe, b: Probe, container: ContainerDetails): boolean {
+  return pathOf(a) === pathOf(b) && portOf(a, container) === portOf(b, container) && restOf(a) === restOf(b);
 }
 
 function isMorePatient(liveness: Probe, readiness: Probe): boolean {
@@ -56,7 +68,7 @@ spec:
       const { livenessProbe: liveness, readinessProbe: readiness, startupProbe } = container;
       if (liveness === undefined) continue;
       const path = [...placed.path, 'livenessProbe'];
-      const isRepeat = readiness !== undefined && checkOf(liveness, container) === checkOf(readiness, container);
+      const isRepeat = readiness !== undefined && askTheSame(liveness, readiness, container);
       if (isRepeat && !(allowPatientRepeat && isMorePatient(liveness, readiness))) {
         yield {
           path,

@@ -1,7 +1,7 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { detailedContainers, type ContainerDetails } from '../../kube/pod-details.ts';
 import { describeContainer } from '../../kube/pod.ts';
-import { PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
+import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
 import { defineRule } from '../rule.ts';
 import { nameSome } from '../wording.ts';
 
@@ -48,12 +48,12 @@ spec:
     for (const placed of detailedContainers(details)) {
       const { container } = placed;
       for (const type of PROBE_TYPES) {
-        const probe = container[`${type}Probe`];
+        const probe = container[PROBE_FIELD[type]];
         const handler = probe && HANDLERS.find((one) => probe[one] !== undefined);
         const port = handler && probe[handler]?.port;
         if (handler === undefined || port === undefined) continue;
         if (container.ports.some(({ name, containerPort }) => port === name || port === containerPort)) continue;
-        const path = [...placed.path, `${type}Probe`, handler, 'port'];
+        const path = [...placed.path, PROBE_FIELD[type], handler, 'port'];
         const subject = `${describeContainer(placed)} does not declare port ${JSON.stringify(port)} of its ${type} probe`;
         if (typeof port === 'string') {
           yield { path, message: `${subject}, so ${CONSEQUENCE[type]}`, remedy: remedyFor(port, container) };

@@ -1,8 +1,8 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import { detailedContainers } from '../../kube/pod-details.ts';
 import { describeContainer } from '../../kube/pod.ts';
-import { PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
+import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
 import { defineRule } from '../rule.ts';
 
 const PURPOSE: Readonly<Record<ProbeType, string>> = {
@@ -44,10 +44,10 @@ spec:
       const { container, role, path } = placed;
       if (role === 'init container' || (role === 'sidecar' && !options.sidecars)) continue;
       for (const type of PROBE_TYPES) {
-        if (container[`${type}Probe`] !== undefined || !options.require.includes(type)) continue;
+        if (container[PROBE_FIELD[type]] !== undefined || !options.require.includes(type)) continue;
         if (fitsAnyGlob(options.ignoreContainers, container.name)) continue;
         yield {
-          path: [...path, `${type}Probe`],
+          path: [...path, PROBE_FIELD[type]],
           message: `${describeContainer(placed)} has no ${type} probe`,
           remedy: `add a ${type}Probe that ${PURPOSE[type]}`,
         };

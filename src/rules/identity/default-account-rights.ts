@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import { accountKey, accountNamedBy, EVERY_ACCOUNT, type Binding, type Subject } from '../../kube/rbac.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DataKeys } from '../../kube/data-keys.ts';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import type { Binding } from '../../kube/rbac.ts';

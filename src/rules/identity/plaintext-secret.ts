@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeAt, textMap } from '../../kube/decode.ts';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import { detailedContainers } from '../../kube/pod-details.ts';

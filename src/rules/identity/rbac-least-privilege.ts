@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import type { Named } from '../../kube/metadata.ts';
 import { accountKey, type Binding } from '../../kube/rbac.ts';

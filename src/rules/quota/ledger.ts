@@ -1,7 +1,13 @@
 import { readMetadata } from '../../kube/metadata.ts';
-import { containersOf, describeContainer, hasPodLevelResources, type PodSpec } from '../../kube/pod.ts';
+import {
+  containersOf,
+  describeContainer,
+  hasPodLevelResources,
+  type PlacedContainer,
+  type PodSpec,
+} from '../../kube/pod.ts';
 import { formatQuantity, larger, type Milli } from '../../kube/quantity.ts';
-import { covers, measureOf, readQuota, type PodCharge, type Quota } from '../../kube/quota.ts';
+import { covers, measureOf, readQuota, type Measure, type PodCharge, type Quota } from '../../kube/quota.ts';
 import { SIDE_NOUN } from '../../kube/resources.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload.ts';
 import { recordUsage, type PodRecord } from '../../snapshot/pod-record.ts';
@@ -40,21 +46,25 @@ export function usageOf({ quota, key }: Pick<Line, 'quota' | 'key'>, pods: reado
 }
 
 /** Until the quota controller has counted a key, the objects at hand stand in for its count. */
-function linesOf(quota: Quota, { cluster }: QuotaContext): Line[] {
-  return [...quota.hard].map(([key, hard]) => {
-    const used = quota.used.get(key) ?? countUsage(quota, key, (kind) => cluster.peek(kind, quota.namespace));
-    return { quota, key, hard, used };
-  });
+function linesOf(quotas: readonly Quota[], { cluster }: QuotaContext): Line[] {
+  const lines: Line[] = [];
+  for (const quota of quotas) {
+    for (const [key, hard] of quota.hard) {
+      const used = quota.used.get(key) ?? countUsage(quota, key, (kind) => cluster.peek(kind, quota.namespace));
+      lines.push({ quota, key, hard, used });
+    }
+  }
+  return lines;
 }
 
 export function linesIn(namespace: string, context: QuotaContext): Line[] {
-  return context.cluster.list('ResourceQuota', namespace).flatMap((quota) => linesOf(quota, context));
+  return linesOf(context.cluster.list('ResourceQuota', namespace), context);
 }
 
 /** The lines of a quota that is being applied. Its status still shows the limits that are being replaced. */
 export function proposedLines({ record, object }: ObjectChange<Quota>, context: QuotaContext): Line[] {
   const { hard } = readQuota({ spec: object['spec'] }, readMetadata(object));
-  return linesOf({ ...record, hard }, context);
+  return linesOf([{ ...record, hard }], context);
 }
 
 /** A quota that has not been counted yet admits everything. */
@@ -86,13 +96,21 @@ export function describeQuota({ quota }: Line): string {
 /** A quota that names cpu or memory refuses a Pod unless every container states it. Any pod-level value lifts that. */
 export function* unspecified(lines: readonly Line[], spec: PodSpec, charge: PodCharge): Iterable<Problem> {
   if (hasPodLevelResources(spec)) return;
-  const reported = new Set<string>();
-  for (const line of lines.toSorted((a, b) => Number(isCounted(b)) - Number(isCounted(a)))) {
+  const containers = containersOf(spec);
+  const gaps: { line: Line; measure: Measure; lacking: PlacedContainer[] }[] = [];
+  for (const line of lines) {
     const measure = measureOf(line.key);
     if ((measure?.resource !== 'cpu' && measure?.resource !== 'memory') || !covers(line.quota, charge)) continue;
     const { side, resource } = measure;
+    const lacking = containers.filter(({ container }) => !Object.hasOwn(container.resources[side], resource));
+    if (lacking.length > 0) gaps.push({ line, measure, lacking });
+  }
+  if (gaps.length === 0) return;
+  const reported = new Set<string>();
+  const countedFirst = gaps.toSorted((a, b) => Number(isCounted(b.line)) - Number(isCounted(a.line)));
+  for (const { line, measure, lacking } of countedFirst) {
+    const { side, resource } = measure;
     const key = `must specify ${side}.${resource}`;
-    const lacking = containersOf(spec).filter(({ container }) => !Object.hasOwn(container.resources[side], resource));
     if (lacking[0] === undefined || reported.has(key)) continue;
     reported.add(key);
     const have = lacking.length === 1 ? 'has' : 'have';

@@ -86,7 +86,9 @@ export function planOf(change: WorkloadChange, context: QuotaContext): Plan {
   const placed = pods.filter((one) => isActive(one) && hasPlace(one));
   const lacksHeldBack = placed.filter((one) => !followsTemplate(workload, one)).length < heldBackOf(workload, wanted);
   return {
-    ...change,
+    workload,
+    old,
+    pod,
     wanted,
     charge: chargeOf(pod.spec, cluster.kubernetesMinor),
     holdings: pods.filter((one) => holds(workload, one)),

@@ -1,5 +1,6 @@
+import type { JsonObject } from '../../kube/decode.ts';
 import { readPodStatus, withGrantedResources } from '../../kube/pod-status.ts';
-import { pod as decodePod } from '../../kube/pod.ts';
+import { pod as decodePod, type Pod } from '../../kube/pod.ts';
 import { chargeOf, podUsage, type PodCharge } from '../../kube/quota.ts';
 import type { PodSubject, Problem } from '../rule.ts';
 import { either } from '../wording.ts';
@@ -7,17 +8,22 @@ import { describeQuota, isCounted, keyOf, show, type Line, type QuotaContext } f
 import { HELD_FOR_NOW, passingUsage } from './passing.ts';
 import { lowerPod, raiseQuota } from './remedies.ts';
 
-/** The Pod's charge, and what it was before a resize. */
-function chargesOf({ pod, resizedFrom }: PodSubject, minor: number | undefined): [PodCharge, PodCharge | undefined] {
-  if (resizedFrom === undefined) return [chargeOf(pod.spec, minor), undefined];
+/** A resized Pod's charge, and what it was before. */
+function resizeCharges(pod: Pod, resizedFrom: JsonObject, minor: number | undefined): [PodCharge, PodCharge] {
   const status = readPodStatus(resizedFrom);
   const before = withGrantedResources(decodePod(resizedFrom).spec, status);
   return [chargeOf(withGrantedResources(pod.spec, status), minor), chargeOf(before, minor)];
 }
 
 /** A single Pod, or the increase of one that is resized, against each line. */
-export function* podOverQuota(lines: readonly Line[], subject: PodSubject, context: QuotaContext): Iterable<Problem> {
-  const [charge, before] = chargesOf(subject, context.cluster.kubernetesMinor);
+export function* podOverQuota(
+  lines: readonly Line[],
+  subject: PodSubject,
+  stated: PodCharge,
+  context: QuotaContext,
+): Iterable<Problem> {
+  const { pod, resizedFrom } = subject;
+  const [charge, before] = resizedFrom ? resizeCharges(pod, resizedFrom, context.cluster.kubernetesMinor) : [stated];
   for (const line of lines) {
     const { quota, key, hard, used } = line;
     const total = podUsage(quota, key, charge);
@@ -27,10 +33,10 @@ export function* podOverQuota(lines: readonly Line[], subject: PodSubject, conte
     // Kubernetes refuses a controller's Pod by itself, and a storm of them should cost us no more than this.
     const isPassing = !subject.fromController && lacking <= passingUsage(line, context);
     const figures = `requested ${show(requested, line)}, used ${show(used, line)}, hard ${show(hard, line)}`;
-    const smaller = lowerPod(line, subject.pod.spec, { each: total, most: total - lacking }, context);
+    const smaller = lowerPod(line, pod.spec, { each: total, most: total - lacking }, context);
     const what = before === undefined ? 'the Pod' : 'the resize';
     yield {
-      path: subject.pod.spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
+      path: pod.spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
       message: `${what} exceeds ${key} of ${describeQuota(line)}${isPassing ? ` ${HELD_FOR_NOW}` : ''}: ${figures}`,
       remedy: either([...(smaller.length > 0 ? smaller : ['free room in the namespace']), raiseQuota(line, lacking)]),
       key: keyOf(line),

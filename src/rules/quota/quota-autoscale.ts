@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeAutoscaler, isScalable, maxReplicasPath, type Autoscaler } from '../../kube/autoscaler.ts';
 import type { Milli } from '../../kube/quantity.ts';
 import type { Quota } from '../../kube/quota.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { chargeOf, isScopedByPriority } from '../../kube/quota.ts';
 import { describeWorkload, isIdle, type Workload } from '../../kube/workload.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
@@ -63,8 +63,9 @@ spec:
     const lines = linesIn(subject.namespace, context);
     if (lines.length === 0) return;
     const { spec } = subject.pod;
-    yield* unspecified(lines, spec, chargeOf(spec, context.cluster.kubernetesMinor));
-    if (subject.workload === undefined && !subject.isCharged) yield* podOverQuota(lines, subject, context);
+    const charge = chargeOf(spec, context.cluster.kubernetesMinor);
+    yield* unspecified(lines, spec, charge);
+    if (subject.workload === undefined && !subject.isCharged) yield* podOverQuota(lines, subject, charge, context);
     // The cluster's default class decides whether such a quota covers the Pod.
     if (!spec.priorityClassName && lines.some(({ quota }) => isScopedByPriority(quota)))
       context.cluster.expectReadable('PriorityClass');

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { larger } from '../../kube/quantity.ts';
 import { podUsage, chargeOf } from '../../kube/quota.ts';
 import { paceOf, strategyPath, type Pace } from '../../kube/rollout.ts';

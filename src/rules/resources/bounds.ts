@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { isEmpty } from '../../kube/decode.ts';
 import type { Bounds } from '../../kube/limit-range.ts';
 import { containersOf, type PodSpec } from '../../kube/pod.ts';
 import { amountOf, isPodLevelResource } from '../../kube/resources.ts';
@@ -26,14 +27,16 @@ type BoundOptions = z.output<typeof POLICY_BOUNDS.options>;
 export function policyBounds(options: BoundOptions | undefined): Bounds[] {
   if (options === undefined) return [];
   const { min, max, maxLimitRequestRatio } = options;
-  if (Object.keys({ ...min, ...max, ...maxLimitRequestRatio }).length === 0) return [];
+  if (isEmpty(min) && isEmpty(max) && isEmpty(maxLimitRequestRatio)) return [];
   return [{ source: 'the policy', native: false, type: 'Container', min, max, maxLimitRequestRatio }];
 }
 
 /** The policy's bounds and those of the LimitRanges, as far as they are known. */
 export function allBounds(namespace: string, context: Context<unknown, 'LimitRange'>): Bounds[] {
-  const native = context.cluster.peek('LimitRange', namespace).flatMap(({ bounds }) => bounds);
-  return [...native, ...policyBounds(context.optionsOf(POLICY_BOUNDS))];
+  const all: Bounds[] = [];
+  for (const { bounds } of context.cluster.peek('LimitRange', namespace)) all.push(...bounds);
+  all.push(...policyBounds(context.optionsOf(POLICY_BOUNDS)));
+  return all;
 }
 
 /** Whether containers can be given values of a resource without risk to the Pod. */

@@ -1,8 +1,16 @@
 import { boundViolations, tightest, violationKey, type BoundName } from '../../kube/bound-violations.ts';
+import { merged } from '../../kube/decode.ts';
 import type { Bounds } from '../../kube/limit-range.ts';
 import { formatPath } from '../../kube/path.ts';
 import { containersTotal } from '../../kube/pod-cost.ts';
-import { containersOf, describeContainer, mapResources, type Container, type PodSpec } from '../../kube/pod.ts';
+import {
+  containersOf,
+  describeContainer,
+  mapResources,
+  type Container,
+  type PlacedContainer,
+  type PodSpec,
+} from '../../kube/pod.ts';
 import {
   divideRoundingUp,
   formatQuantity,
@@ -14,7 +22,7 @@ import {
   type Milli,
 } from '../../kube/quantity.ts';
 import { resourceConflicts } from '../../kube/resource-conflicts.ts';
-import { amountOf, SIDES, type Resources, type Side } from '../../kube/resources.ts';
+import { amountOf, SIDES, type ResourceList, type Resources, type Side } from '../../kube/resources.ts';
 import type { Edit, Problem } from '../rule.ts';
 import { joinWords } from '../wording.ts';
 
@@ -87,17 +95,23 @@ function fit(stated: Sizing, wished: Sizing, room: Room, resource: string): Sizi
   return { requests, limits };
 }
 
+function withAmount(list: ResourceList, resource: string, amount: Milli | undefined): ResourceList {
+  if (amount === undefined) return list;
+  const filled = merged(undefined, list);
+  filled[resource] = formatQuantity(amount, resource);
+  return filled;
+}
+
 function fillOnce(spec: PodSpec, resource: string, wish: Wish, room: Room): PodSpec {
   return mapResources(spec, (container): Resources => {
     const stated = sizingOf(container, resource);
     const fitted = fit(stated, wish(stated), room, resource);
-    let { resources } = container;
-    for (const side of SIDES) {
-      const amount = stated[side] === undefined ? fitted[side] : undefined;
-      if (amount === undefined) continue;
-      resources = { ...resources, [side]: { ...resources[side], [resource]: formatQuantity(amount, resource) } };
-    }
-    return resources;
+    const { resources } = container;
+    const requests =
+      stated.requests === undefined ? withAmount(resources.requests, resource, fitted.requests) : resources.requests;
+    const limits =
+      stated.limits === undefined ? withAmount(resources.limits, resource, fitted.limits) : resources.limits;
+    return requests === resources.requests && limits === resources.limits ? resources : { requests, limits };
   });
 }
 
@@ -127,29 +141,37 @@ export function fillResource(spec: PodSpec, resource: string, wish: Wish, bounds
   return spec;
 }
 
+function describeFill(placed: PlacedContainer, filled: Resources, source: string): Problem {
+  const path = [...placed.path, 'resources'];
+  const edits: Edit[] = [];
+  const lacking: string[] = [];
+  const values: string[] = [];
+  for (const side of SIDES) {
+    const stated = placed.container.resources[side];
+    const all = filled[side];
+    if (all === stated) continue;
+    const isBare = Object.keys(stated).length === 0;
+    if (isBare) edits.push({ path: [...path, side], value: all });
+    for (const resource in all) {
+      const value = all[resource];
+      if (value === undefined || Object.hasOwn(stated, resource)) continue;
+      if (!isBare) edits.push({ path: [...path, side, resource], value });
+      lacking.push(`${side}.${resource}`);
+      values.push(value);
+    }
+  }
+  const message = `${describeContainer(placed)} has no ${joinWords(lacking, 'or')}`;
+  return { path, message, remedy: `set your own, or take the ${source}: ${joinWords(values)}`, edits };
+}
+
 /** One problem for each container that `filled` gives something. `source` completes "take the ...". */
 export function describeFills(spec: PodSpec, filled: PodSpec, source: string): Problem[] {
   if (filled === spec) return [];
   const after = containersOf(filled);
-  return containersOf(spec).flatMap((placed, index): Problem[] => {
-    const path = [...placed.path, 'resources'];
-    const edits: Edit[] = [];
-    const lacking: string[] = [];
-    const values: string[] = [];
-    for (const side of SIDES) {
-      const [stated, all = stated] = [placed.container.resources[side], after[index]?.container.resources[side]];
-      if (all === stated) continue;
-      const isBare = Object.keys(stated).length === 0;
-      if (isBare) edits.push({ path: [...path, side], value: all });
-      for (const [resource, value] of Object.entries(all)) {
-        if (Object.hasOwn(stated, resource)) continue;
-        if (!isBare) edits.push({ path: [...path, side, resource], value });
-        lacking.push(`${side}.${resource}`);
-        values.push(value);
-      }
-    }
-    if (edits.length === 0) return [];
-    const message = `${describeContainer(placed)} has no ${joinWords(lacking, 'or')}`;
-    return [{ path, message, remedy: `set your own, or take the ${source}: ${joinWords(values)}`, edits }];
+  const problems: Problem[] = [];
+  containersOf(spec).forEach((placed, index) => {
+    const resources = after[index]?.container.resources;
+    if (resources && resources !== placed.container.resources) problems.push(describeFill(placed, resources, source));
   });
+  return problems;
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { containersOf, describeContainer } from '../../kube/pod.ts';
 import { amountOf } from '../../kube/resources.ts';
 import { defineRule } from '../rule.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { containerHolders, podLevelHolder, type Holder } from '../../kube/bound-violations.ts';
 import { own } from '../../kube/decode.ts';
 import type { Bounds } from '../../kube/limit-range.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defaultChoices } from '../../kube/limit-range.ts';
 import { amountOf } from '../../kube/resources.ts';
 import { FILLABLE_RESOURCES, fillableQuantities } from '../options.ts';

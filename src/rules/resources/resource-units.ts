@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Path } from '../../kube/path.ts';
 import { containersOf, describeContainer } from '../../kube/pod.ts';
 import { formatQuantity, isBytes, ONE, type Milli } from '../../kube/quantity.ts';

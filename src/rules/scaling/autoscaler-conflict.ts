@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeAutoscaler, workloadKindOf, type Autoscaler, type Steering } from '../../kube/autoscaler.ts';
 import {
   ANY_CONTAINER,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeAutoscaler, isScalable, type Autoscaler } from '../../kube/autoscaler.ts';
 import type { Metric } from '../../kube/scaling-metrics.ts';
 import { describeWorkload, templatePath, WORKLOAD_KINDS, type Workload } from '../../kube/workload.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeAutoscaler, isScalable, workloadKindOf, type Autoscaler } from '../../kube/autoscaler.ts';
 import { CUSTOM_METRICS, EXTERNAL_METRICS, RESOURCE_METRICS } from '../../kube/scaling-metrics.ts';
 import { isWorkloadKind, WORKLOAD_KINDS, WORKLOAD_TYPES, type WorkloadKind } from '../../kube/workload.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeAutoscaler, minReplicasPath } from '../../kube/autoscaler.ts';
 import { isTimeZone, scheduleFault } from '../../kube/cron.ts';
 import { decodeAt, listOf, optionalInteger, text, textMap, type StringMap } from '../../kube/decode.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fitsAnyGlob } from '../../kube/glob.ts';
 import { isTolerated, tolerates } from '../../kube/node.ts';
 import { hasLabels } from '../../kube/selector.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HOSTNAME_LABEL, keepsPodsOff, type Node } from '../../kube/node.ts';
 import { amountsOf } from '../../kube/resources.ts';
 import { resourceQuantities } from '../options.ts';

@@ -1,6 +1,6 @@
 import type { Path } from '../../kube/path.ts';
 import { isIdle, templatePath } from '../../kube/workload.ts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineRule, type Context, type Problem, type WorkloadChange } from '../rule.ts';
 import { Causes } from './causes.ts';
 import { daemonsOf, stranded } from './daemons.ts';

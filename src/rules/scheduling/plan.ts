@@ -1,4 +1,4 @@
-import type { StringMap } from '../../kube/decode.ts';
+import { merged, type StringMap } from '../../kube/decode.ts';
 import { podsAtOnce } from '../../kube/job.ts';
 import { paceOf } from '../../kube/rollout.ts';
 import { actsOnNewTemplate, type Workload } from '../../kube/workload.ts';
@@ -35,7 +35,7 @@ function labelsOf({ kind, name, template }: Workload, sibling: PodRecord | undef
   }
   if (kind === 'ReplicaSet' || kind === 'ReplicationController') return labels;
   const revision = kind === 'Deployment' ? 'pod-template-hash' : 'controller-revision-hash';
-  return { ...labels, [revision]: sibling?.profile.labels[revision] ?? NEW_VALUE };
+  return merged(labels, { [revision]: sibling?.profile.labels[revision] ?? NEW_VALUE });
 }
 
 export function podDemand({ namespace, pod: { metadata, spec } }: PodSubject, cluster: SchedulingView): Demand {
@@ -89,7 +89,12 @@ export function stepsOf(change: WorkloadChange, cluster: SchedulingView): Step[]
     // A Job's Pods can take turns, so one place is enough.
     const wanted = (run ? Math.min(1, podsAtOnce(run, replicas)) : replicas) - running.length;
     if (wanted > 0)
-      return [{ demand: { ...workloadDemand(change, cluster, running[0]), wanted }, settled: running.length }];
+      return [
+        {
+          demand: { ...(running[0] ? workloadDemand(change, cluster, running[0]) : demand), wanted },
+          settled: running.length,
+        },
+      ];
     return old === undefined || old.templateDigest === workload.templateDigest ? [] : [later];
   }
   const gone = new Set(running.filter((pod) => isReplaced(pod, workload, rollout.partition)));

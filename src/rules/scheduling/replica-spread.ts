@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { own } from '../../kube/decode.ts';
 import { hostPortsOf } from '../../kube/host-ports.ts';
 import { HOSTNAME_LABEL, type Node } from '../../kube/node.ts';
@@ -32,10 +32,13 @@ function workloadOf(
 function replicasOf(workload: Workload, cluster: ClusterView<AutoscalerKind>): number {
   const { namespace, replicas = 0 } = workload;
   const target = asTarget(workload);
-  const minimums = AUTOSCALER_KINDS.flatMap((kind) => cluster.peekOwned(kind, namespace, target))
-    .filter((one) => !one.deleting && one.target.group === target.group)
-    .map(({ minReplicas }) => minReplicas);
-  return replicas === 0 ? 0 : Math.max(replicas, ...minimums);
+  let most = replicas;
+  for (const kind of AUTOSCALER_KINDS) {
+    for (const one of cluster.peekOwned(kind, namespace, target)) {
+      if (!one.deleting && one.target.group === target.group) most = Math.max(most, one.minReplicas);
+    }
+  }
+  return replicas === 0 ? 0 : most;
 }
 
 /** Whether its owner has said anything about where the replicas sit relative to each other. */

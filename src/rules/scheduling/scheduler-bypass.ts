@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Toleration } from '../../kube/placement.ts';
 import { defineRule, type PodSubject } from '../rule.ts';
 import { CONTROL_PLANE_TAINTS } from './node-filters.ts';

@@ -1,7 +1,8 @@
-import { own } from '../../kube/decode.ts';
-import { requiredTerms, selectsNode, type Node } from '../../kube/node.ts';
-import type { SpreadConstraint } from '../../kube/placement.ts';
+import { isEmpty, own } from '../../kube/decode.ts';
+import { CORDON, requiredTerms, selectsNode, type Node } from '../../kube/node.ts';
+import type { SpreadConstraint, Toleration } from '../../kube/placement.ts';
 import { pod, type PodSpec } from '../../kube/pod.ts';
+import { oncePerList } from '../../snapshot/list-index.ts';
 import { Causes } from './causes.ts';
 import { admits, toleratesTaints, whyRefused } from './node-filters.ts';
 
@@ -22,6 +23,16 @@ function nodeChoiceOf({ nodeSelector, affinity, tolerations }: PodSpec): PodSpec
   return { ...EMPTY_SPEC, nodeSelector, tolerations, ...(nodeAffinity && { affinity: { nodeAffinity } }) };
 }
 
+const taintKeysOf = oncePerList(
+  (all: readonly Node[]) => new Set([CORDON, ...all.flatMap(({ taints }) => taints)].map(({ key }) => key)),
+);
+
+/** Every Pod has some tolerations, and mostly of taints that no Node has. Those tell no Nodes apart. */
+function tolerationsAmong(all: readonly Node[], { tolerations }: PodSpec): Toleration[] {
+  const taintKeys = taintKeysOf(all);
+  return tolerations.filter(({ key }) => !key || taintKeys.has(key));
+}
+
 /** What follows from the Nodes and a Pod's selector, node affinity and tolerations alone. */
 export class Shortlist {
   /** Those that admit the Pod. */
@@ -40,13 +51,16 @@ export class Shortlist {
   /** Shared by all Pods that ask for the same, for as long as `all` is current. */
   static of(spec: PodSpec, all: readonly Node[]): Shortlist {
     let cache = kept.get(all);
-    const key = JSON.stringify([spec.nodeSelector, requiredTerms(spec), spec.tolerations]);
+    const tolerations = tolerationsAmong(all, spec);
+    const terms = requiredTerms(spec);
+    const isIndifferent = tolerations.length === 0 && terms === undefined && isEmpty(spec.nodeSelector);
+    const key = isIndifferent ? '' : JSON.stringify([spec.nodeSelector, terms, tolerations]);
     let list = cache?.lists.get(key);
     if (list === undefined) {
       if (cache === undefined || cache.lists.size >= MAX_KEPT || cache.length >= MAX_KEPT_LENGTH) {
         kept.set(all, (cache = { lists: new Map(), length: 0 }));
       }
-      list = new Shortlist(spec, all);
+      list = new Shortlist({ ...spec, tolerations }, all);
       cache.lists.set(key, list);
       cache.length += key.length;
     }

@@ -1,3 +1,4 @@
+import { isEmpty } from '../../kube/decode.ts';
 import { hostPortsOf } from '../../kube/host-ports.ts';
 import type { Path } from '../../kube/path.ts';
 import { requiredOf } from '../../kube/placement.ts';
@@ -13,7 +14,15 @@ const MAX_HOST_PORTS = 2048;
 /** Room for the names of a thousand Nodes. */
 const MAX_PLACEMENT_KIB = 64;
 
+/** Most Pods say nothing about their placement, beside the tolerations that Kubernetes gives to all. */
+function isPlain({ nodeSelector, affinity, tolerations, topologySpreadConstraints }: PodSpec): boolean {
+  return !affinity && topologySpreadConstraints.length === 0 && tolerations.length <= 2 && isEmpty(nodeSelector);
+}
+
 function excessOf(spec: PodSpec): string | undefined {
+  if (statedResources(spec, 'requests').size > MAX_RESOURCES) return `${MAX_RESOURCES} different resources`;
+  if (hostPortsOf(spec).length > MAX_HOST_PORTS) return `${MAX_HOST_PORTS} host ports`;
+  if (isPlain(spec)) return undefined;
   const { nodeSelector, affinity, tolerations, topologySpreadConstraints: spreads } = spec;
   const terms = [...requiredOf(affinity?.podAffinity), ...requiredOf(affinity?.podAntiAffinity)];
   if (spreads.length + terms.length > MAX_POD_TERMS)
@@ -25,8 +34,6 @@ function excessOf(spec: PodSpec): string | undefined {
   ];
   if (selectors.some((labels = {}) => Object.keys(labels).length > MAX_LABELS))
     return `${MAX_LABELS} labels in one selector`;
-  if (statedResources(spec, 'requests').size > MAX_RESOURCES) return `${MAX_RESOURCES} different resources`;
-  if (hostPortsOf(spec).length > MAX_HOST_PORTS) return `${MAX_HOST_PORTS} host ports`;
   const { length } = JSON.stringify([nodeSelector, affinity, tolerations, spreads]);
   return length > MAX_PLACEMENT_KIB * 1024 ? `${MAX_PLACEMENT_KIB} KiB of selectors and tolerations` : undefined;
 }

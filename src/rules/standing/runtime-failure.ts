@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { podsAtOnce } from '../../kube/job.ts';
 import type { Path } from '../../kube/path.ts';
 import type { Trouble } from '../../kube/pod-trouble.ts';

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { evaluate } from '../../../src/engine/evaluate.ts';
 import { Hearing } from '../../../src/engine/hearing.ts';
 import { locate } from '../../../src/engine/target.ts';
-import { verifyPatch } from '../../../src/engine/verify-patch.ts';
+import { verifyPatch } from '../../support/verify-patch.ts';
 import { boundViolations } from '../../../src/kube/bound-violations.ts';
 import { defaultChoices } from '../../../src/kube/limit-range.ts';
 import { readMetadata } from '../../../src/kube/metadata.ts';

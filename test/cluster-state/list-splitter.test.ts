@@ -1,0 +1,35 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ListSplitter } from '../../src/cluster/list-splitter.ts';
+
+function split(json: string, sizes: number[]) {
+  const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(), [] as unknown[]];
+  for (let at = 0, turn = 0; at < bytes.length; turn++) {
+    const chunk = bytes.subarray(at, (at += sizes[turn % sizes.length]!));
+    for (const item of splitter.take(chunk)) items.push(JSON.parse(item.toString()));
+  }
+  return { items, envelope: splitter.envelope };
+}
+
+const text = fc
+  .array(fc.constantFrom('"', '\\', '[', ']', '{', '}', 'ö', '😀', '"items":[{'), { maxLength: 4 })
+  .map((parts) => parts.join(''));
+const { map } = fc.letrec((tie) => ({
+  map: fc.dictionary(fc.oneof(text, fc.constant('items')), tie('value'), { maxKeys: 3, noNullPrototype: true }),
+  value: fc.oneof({ maxDepth: 3 }, text, fc.nat(), fc.array(tie('value'), { maxLength: 2 }), tie('map')),
+}));
+
+test('gives the items and the rest of a List, wherever it is cut and however it is indented', () => {
+  const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
+  const property = fc.property(fc.array(map), map, sizes, fc.nat(2), (items, other, cuts, indent) => {
+    const list = { rows: [other], items, metadata: other };
+    const result = split(JSON.stringify(list, null, indent), cuts);
+    expect(result.items).toEqual(items);
+    expect(JSON.parse(result.envelope)).toEqual({ ...list, items: items.map(() => 0) });
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('a List that is cut short gives no half item, and an envelope that is no JSON', () => {
+  expect(split('{"items":[{"a":1},{"b":', [5])).toEqual({ items: [{ a: 1 }], envelope: '{"items":[0,0' });
+});
