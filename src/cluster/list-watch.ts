@@ -66,7 +66,7 @@ export async function listEach(
       visit,
     );
     // Whatever else answered must not pass for an empty list.
-    if (page?.metadata?.resourceVersion === undefined || page.items === undefined) {
+    if (page?.metadata?.resourceVersion === undefined || !(page.items === null || Array.isArray(page.items))) {
       throw new Error('the API server sent something that is not a list');
     }
     if (!page.metadata.continue) return page.metadata.resourceVersion;

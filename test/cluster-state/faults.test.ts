@@ -123,9 +123,26 @@ test('a list whose next page has expired starts again, and half a list is never 
   expect(seen.lists.slice(0, 3).map((query) => query.get('continue'))).toEqual([null, 'more', null]);
 });
 
+const HALF_A_PAGE = `{"metadata":{"resourceVersion":"11"},"items":[${JSON.stringify(range('new'))},{"metadata":`;
+
+test.each<[string, Handler]>([
+  ['ends', (response) => response.end(HALF_A_PAGE)],
+  ['breaks', (response) => response.write(HALF_A_PAGE, () => response.destroy())],
+  ['falls silent', (response) => response.write(HALF_A_PAGE)],
+])('a page that %s halfway drops nothing from the cache, and confirms nothing', async (_how, half) => {
+  const expired: Handler = (response) => response.end(event('ERROR', { code: 410 }));
+  const script = { lists: [listOf([range('kept')]), half], watches: [expired, silence] };
+  const { cached, fresh, seen } = await faultyCluster(script, { requestSilenceMs: 300 });
+  await eventually(() => seen.lists.length > 2);
+  expect(cached()).toContain('kept');
+  await expect(fresh.read({ kind: 'LimitRange', namespace: 'shop' }, patient)).rejects.toThrow(/not JSON|abort|silent/);
+});
+
 test.each<[string, Handler]>([
   ['not JSON', (response) => response.end('<html>Sign in</html>')],
   ['not a list', (response) => response.end('{}')],
+  ['not a list', listOf({ first: range('kept') })],
+  ['not a list', listOf('none')],
   ['silent', () => {}],
 ])('an answer that is %s is not an empty cluster', async (reason, list) => {
   const { coverage, logs, fresh } = await faultyCluster(
