@@ -70,6 +70,11 @@ function isDefault(object: JsonObject, parent: string, key: string, value: unkno
   return value === '' || value === (own(DEFAULT_VALUES_UNDER.get(parent), key) ?? DEFAULT_VALUES.get(key));
 }
 
+/** Its length tells where a text ends, which is cheaper than escaping it. */
+function delimited(text: string): string {
+  return `${text.length}'${text}`;
+}
+
 /** Empty for what the API server treats as absent. */
 function canonical(value: unknown, key: string, parent: string, depth: number): string {
   if (depth > MAX_DEPTH || value === null || value === undefined) return '';
@@ -84,8 +89,7 @@ function canonical(value: unknown, key: string, parent: string, depth: number): 
   const isQuantity = QUANTITY_MAPS.has(parent) || key === 'sizeLimit';
   if (typeof value !== 'string' && typeof value !== 'number') return JSON.stringify(value);
   const amount = isQuantity ? parseQuantity(String(value)) : undefined;
-  // Its length tells where a text ends, which is cheaper than escaping it.
-  return typeof value === 'string' && amount === undefined ? `${value.length}'${value}` : String(amount ?? value);
+  return typeof value === 'string' && amount === undefined ? delimited(value) : String(amount ?? value);
 }
 
 /** The API server copies either of these two fields into the other. */
@@ -99,7 +103,7 @@ function canonicalFields(object: JsonObject, name: string, depth: number): strin
   for (const key in fields) {
     const value = fields[key];
     const text = isDefault(fields, name, key, value) ? '' : canonical(value, key, name, depth + 1);
-    if (text !== '') written.push(`${key}:${text}`);
+    if (text !== '') written.push(`${delimited(key)}${text}`);
   }
   return (written.length > 1 ? written.toSorted() : written).join(',');
 }

@@ -48,3 +48,9 @@ test('endless nesting is read only to a fixed depth', () => {
   const nested = Array.from({ length: 100_000 }).reduce<object>((inner) => ({ inner }), {});
   expect(digest(nested)).toBe(digest({ inner: nested }));
 });
+
+test('neither a key nor a value can pass for two entries', () => {
+  const maps = [{ a: 'x', b: 'y' }, { "a:1'x,b": 'y' }, { "a1'x,1'b": 'y' }, { a: "x,1'b1'y" }];
+  const digests = maps.map((volumeAttributes) => digest({}, { volumes: [{ csi: { volumeAttributes } }] }));
+  expect(new Set(digests).size).toBe(maps.length);
+});
