@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { loadKubeconfig } from './kubeconfig.ts';
+import { loadKubeconfig, type AuthProvider } from './kubeconfig.ts';
 
 /** Token files, CA files and the output of auth plugins all change, but are too slow to fetch for each request. */
 const REUSE_MS = 30_000;
@@ -43,18 +43,17 @@ export class Credentials {
     this.#current = undefined;
   }
 
-  #tokenFile(): string | undefined {
-    const provider = this.#config.getCurrentUser()?.authProvider as { config?: { tokenFile?: string } } | undefined;
-    return provider?.config?.tokenFile;
-  }
-
   async #fetch(): Promise<RequestOptions> {
     const headers: Record<string, string> = {};
     const options: RequestOptions = { headers };
     try {
       await this.#config.applyToHTTPSOptions(options);
+      const provider = this.#config.getCurrentUser()?.authProvider as AuthProvider | undefined;
+      if (provider?.name === 'oidc' && headers.Authorization === undefined && options.cert === undefined) {
+        throw new Error("the kubeconfig's OIDC token is missing or has expired; run any kubectl command to renew it");
+      }
       // The library keeps a token file's content for a minute, even after the server has refused it.
-      const tokenFile = this.#tokenFile();
+      const tokenFile = provider?.config?.tokenFile;
       if (tokenFile !== undefined) headers.Authorization = `Bearer ${await readFile(tokenFile, 'utf8')}`;
     } catch (error) {
       this.forget();

@@ -8,6 +8,11 @@ interface RawKubeconfig {
   readonly users?: readonly { readonly name: string; readonly user?: { readonly tokenFile?: string } }[] | null;
 }
 
+export interface AuthProvider {
+  readonly name?: string;
+  readonly config?: { readonly tokenFile?: string };
+}
+
 /** The files that kubectl would read. None means the account of the Pod that this process runs in. */
 export function usualKubeconfigs(env: NodeJS.ProcessEnv): string[] {
   const listed = (env.KUBECONFIG ?? '').split(delimiter).filter((file) => file !== '');
@@ -51,7 +56,7 @@ function configFromFile(file: string): KubeConfig {
     const raw = parse(readFileSync(file, 'utf8'), { logLevel: 'error', uniqueKeys: false }) as RawKubeconfig | null;
     if (typeof raw !== 'object' || raw === null) throw new Error('it is not a YAML mapping');
     config.loadFromFile(file);
-    config.users = config.users.map((user) => withTokenFile(user, raw, dirname(file)));
+    config.users = config.users.map((user) => withTokenFile(withoutRefreshToken(user), raw, dirname(file)));
   } catch (error) {
     // Parsers quote the source after their first line, and it may hold a token.
     const reason = (error instanceof Error ? error.message : String(error)).split('\n')[0]?.replace(/:$/, '');
@@ -65,4 +70,11 @@ function withTokenFile(user: User, raw: RawKubeconfig, folder: string): User {
   const tokenFile = raw.users?.find(({ name }) => name === user.name)?.user?.tokenFile;
   if (!tokenFile) return user;
   return { ...user, authProvider: { name: 'tokenFile', config: { tokenFile: resolve(folder, tokenFile) } } };
+}
+
+/** The library cannot renew an OIDC token. Nor may we: that can use up the refresh token which kubectl has saved. */
+function withoutRefreshToken(user: User): User {
+  const provider = user.authProvider as AuthProvider | undefined;
+  if (provider?.name !== 'oidc') return user;
+  return { ...user, authProvider: { name: 'oidc', config: { ...provider.config, 'refresh-token': undefined } } };
 }

@@ -34,3 +34,23 @@ test('a KUBECONFIG that leads nowhere is an error, even inside a Pod', () => {
   const env = { KUBECONFIG: join(folderWith({}), 'gone'), KUBERNETES_SERVICE_HOST: '127.0.0.1' };
   expect(() => usualKubeconfigs(env)).toThrow(/found no kubeconfig at .*gone/);
 });
+
+test('an OIDC token is used until it expires, and then the error says how to renew it', async () => {
+  const jwt = (exp: number) => `e30.${Buffer.from(JSON.stringify({ exp })).toString('base64url')}.x`;
+  const signIn = (token: string) => {
+    const settings = {
+      'id-token': token,
+      'refresh-token': 'r',
+      'client-id': 'c',
+      'idp-issuer-url': 'https://127.0.0.1:1',
+    };
+    const file = JSON.stringify({
+      ...JSON.parse(config('a', 1)),
+      contexts: [{ name: 'a', context: { cluster: 'a', user: 'me' } }],
+      users: [{ name: 'me', user: { 'auth-provider': { name: 'oidc', config: settings } } }],
+    });
+    return new Credentials(join(folderWith({ file }), 'file')).requestOptions();
+  };
+  expect((await signIn(jwt(2 ** 40))).headers).toEqual({ Authorization: `Bearer ${jwt(2 ** 40)}` });
+  await expect(signIn(jwt(1))).rejects.toThrow('has expired; run any kubectl command to renew it');
+});
