@@ -132,6 +132,8 @@ function mapIn(value: unknown): JsonObject {
   return source;
 }
 
+type Linker<T> = (...functions: unknown[]) => Decoder<T>;
+
 /**
  * An object with known fields, all of which the result has. An absent one decodes like `{}`.
  * Each shape is compiled to an object literal: V8 runs that several times faster than a loop over the fields, and
@@ -148,8 +150,6 @@ export function shape<T>(fields: { readonly [K in keyof T]-?: Decoder<T[K]> }): 
   const link = compileFunction(body, ['mapIn', 'locate', ...names.map((_, index) => `decode${index}`)]) as Linker<T>;
   return link(mapIn, locate, ...Object.values(fields));
 }
-
-type Linker<T> = (...functions: unknown[]) => Decoder<T>;
 
 /** Decodes the value at `path`, which errors then name in full. */
 export function decodeAt<T>(root: unknown, path: readonly string[], decode: Decoder<T>): T {

@@ -88,13 +88,10 @@ export function stepsOf(change: WorkloadChange, cluster: SchedulingView): Step[]
   if (!rollsOut(change) || rollout === undefined) {
     // A Job's Pods can take turns, so one place is enough.
     const wanted = (run ? Math.min(1, podsAtOnce(run, replicas)) : replicas) - running.length;
-    if (wanted > 0)
-      return [
-        {
-          demand: { ...(running[0] ? workloadDemand(change, cluster, running[0]) : demand), wanted },
-          settled: running.length,
-        },
-      ];
+    if (wanted > 0) {
+      const likeRunning = running[0] ? workloadDemand(change, cluster, running[0]) : demand;
+      return [{ demand: { ...likeRunning, wanted }, settled: running.length }];
+    }
     return old === undefined || old.templateDigest === workload.templateDigest ? [] : [later];
   }
   const gone = new Set(running.filter((pod) => isReplaced(pod, workload, rollout.partition)));
