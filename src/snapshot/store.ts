@@ -28,6 +28,8 @@ class Groups<Key> {
   }
 
   list(group: string): readonly Named[] {
+    // Most clusters lack some kinds altogether, and hashing a key that was just put together is not free.
+    if (this.#members.size === 0) return EMPTY_LIST;
     let array = this.#arrays.get(group);
     if (array === undefined) {
       const members = this.#members.get(group);

@@ -71,6 +71,7 @@ export class Forecast {
 
   /** How many of the wanted Pods can exist. */
   capacity(): number {
+    if (this.shortfall() === 0n) return this.plan.wanted;
     return Number(
       greatestUpTo(BigInt(this.plan.wanted), (wanted) => this.shortfall({ wanted: Number(wanted) }) === 0n),
     );

@@ -21,16 +21,20 @@ export function tolerationFor({ key, value, effect }: Taint): string {
 }
 
 export function toleratesTaints({ tolerations }: PodSpec, { taints }: Node): boolean {
-  return taints.every((taint) => isTolerated(taint, tolerations));
+  return taints.length === 0 || taints.every((taint) => isTolerated(taint, tolerations));
 }
 
 function isCordonedFor({ tolerations }: PodSpec, { cordoned }: Node): boolean {
   return cordoned && !isTolerated(CORDON, tolerations);
 }
 
+export function opensTo(spec: PodSpec, node: Node): boolean {
+  return !isCordonedFor(spec, node) && toleratesTaints(spec, node);
+}
+
 /** The filters that do not depend on other Pods. */
 export function admits(spec: PodSpec, node: Node): boolean {
-  return !isCordonedFor(spec, node) && toleratesTaints(spec, node) && selectsNode(spec, node);
+  return selectsNode(spec, node) && opensTo(spec, node);
 }
 
 function describeUnmet({ key, operator, values = [] }: Requirement): string {

@@ -4,10 +4,10 @@ import type { SpreadConstraint, Toleration } from '../../kube/placement.ts';
 import { pod, type PodSpec } from '../../kube/pod.ts';
 import { oncePerList } from '../../snapshot/list-index.ts';
 import { Causes } from './causes.ts';
-import { admits, toleratesTaints, whyRefused } from './node-filters.ts';
+import { admits, opensTo, toleratesTaints, whyRefused } from './node-filters.ts';
 
-/** A shortlist of 5,000 Nodes takes 40 kB. */
-const MAX_KEPT = 500;
+/** A shortlist of 5,000 Nodes takes up to 80 kB. */
+const MAX_KEPT = 250;
 /** A shortlist holds on to what its key describes, so the keys' length is bounded too. */
 const MAX_KEPT_LENGTH = 1024 * 1024;
 const MAX_DOMAIN_COUNTS = 64;
@@ -23,9 +23,10 @@ function nodeChoiceOf({ nodeSelector, affinity, tolerations }: PodSpec): PodSpec
   return { ...EMPTY_SPEC, nodeSelector, tolerations, ...(nodeAffinity && { affinity: { nodeAffinity } }) };
 }
 
-const taintKeysOf = oncePerList(
-  (all: readonly Node[]) => new Set([CORDON, ...all.flatMap(({ taints }) => taints)].map(({ key }) => key)),
-);
+const taintKeysOf = oncePerList((all: readonly Node[]) => {
+  const tainted = all.filter(({ taints }) => taints.length > 0);
+  return new Set([CORDON, ...tainted.flatMap(({ taints }) => taints)].map(({ key }) => key));
+});
 
 /** Every Pod has some tolerations, and mostly of taints that no Node has. Those tell no Nodes apart. */
 function tolerationsAmong(all: readonly Node[], { tolerations }: PodSpec): Toleration[] {
@@ -39,13 +40,16 @@ export class Shortlist {
   readonly nodes: readonly Node[];
   readonly #spec: PodSpec;
   readonly #all: readonly Node[];
+  /** Those that its selector and node affinity choose, whatever their taints. */
+  readonly #selected: readonly Node[];
   readonly #domains = new Map<string, number>();
   #refusals: Causes | undefined;
 
   constructor(spec: PodSpec, all: readonly Node[]) {
     this.#spec = nodeChoiceOf(spec);
     this.#all = all;
-    this.nodes = all.filter((node) => admits(spec, node));
+    this.#selected = all.filter((node) => selectsNode(spec, node));
+    this.nodes = this.#selected.filter((node) => opensTo(spec, node));
   }
 
   /** Shared by all Pods that ask for the same, for as long as `all` is current. */
@@ -90,7 +94,8 @@ export class Shortlist {
     const key = JSON.stringify([topologyKey, nodeAffinityPolicy, nodeTaintsPolicy, keys]);
     let domains = this.#domains.get(key);
     if (domains === undefined) {
-      const counted = this.#all.filter((node) => this.countsFor(constraint, keys, node));
+      const candidates = nodeAffinityPolicy === 'Ignore' ? this.#all : this.#selected;
+      const counted = candidates.filter((node) => this.countsFor(constraint, keys, node));
       domains = new Set(counted.map(({ labels }) => own(labels, topologyKey))).size;
       if (this.#domains.size >= MAX_DOMAIN_COUNTS) this.#domains.clear();
       if (key.length <= MAX_DOMAIN_KEY_LENGTH) this.#domains.set(key, domains);
