@@ -4,13 +4,13 @@ import type { Logger } from 'pino';
 import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
+import { inStep, joinBatch } from './batch.ts';
 import { Bodies } from './body.ts';
 import { decide, type Call, type Decision, type Grounds } from './decision.ts';
 import { answerAndLinger } from './linger.ts';
 import type { AdmissionMetrics } from './metrics.ts';
 import { Refusal } from './refusal.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
-import { afterReading } from './turns.ts';
 
 /** What the routes and the shutdown sequence tell each other. */
 export interface Traffic {
@@ -93,20 +93,16 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     return answer;
   }
 
-  /** Without a wait where none is needed, so that the parsed review is garbage before the next one is parsed. */
-  function answerTo(call: Call): string | Promise<string> {
-    const decision = decide(call, grounds());
-    return decision instanceof Promise ? decision.then((confirmed) => record(call, confirmed)) : record(call, decision);
-  }
-
   async function admit(stage: WebhookStage, request: Request, response: Response): Promise<void> {
     const arrivedAt = performance.now();
     traffic.inFlight += 1;
     const intake = bodies.read(request);
     try {
       const body = await intake.body;
-      await afterReading();
-      const answer = await answerTo({ stage, review: decodeReview(body), url: request.url, arrivedAt });
+      await joinBatch();
+      const call = { stage, review: await inStep(decodeReview(body)), url: request.url, arrivedAt };
+      const decision = await decide(call, grounds());
+      const answer = await inStep(record(call, decision));
       begin(response, 200).end(answer);
     } catch (error) {
       refuse(response, asRefusal(error));

@@ -37,10 +37,10 @@ export interface Decision {
 const ENGINE = 'engine';
 
 /**
- * A promise only where fresh reads are called for. Whatever goes wrong on our side admits the object and says so.
+ * Never rejects: whatever goes wrong on our side admits the object and says so.
  * It uses up the review's object, on which the patch is tried.
  */
-export function decide(call: Call, { snapshot, fresh, policy }: Grounds): Decision | Promise<Decision> {
+export async function decide(call: Call, { snapshot, fresh, policy }: Grounds): Promise<Decision> {
   const policyDigest = policy.digest;
   const submission = submissionOf(call);
   if (!('stage' in submission)) return { allowed: true, evaluation: submission, policyDigest };
@@ -51,20 +51,12 @@ export function decide(call: Call, { snapshot, fresh, policy }: Grounds): Decisi
 
     const leftMs = confirmationBudgetMs(call.url) - (performance.now() - call.arrivedAt);
     const signal = AbortSignal.timeout(Math.max(0, Math.floor(leftMs)));
-    return confirm(submission, cached, context, { fresh, signal })
-      .then(({ evaluation, confirmed }): Decision => {
-        const confirmation = confirmed ? 'confirmed' : 'unconfirmed';
-        return { ...conclude(submission, evaluation, policyDigest), confirmation };
-      })
-      .catch((error: unknown) => failed(error, policyDigest));
+    const { evaluation, confirmed } = await confirm(submission, cached, context, { fresh, signal });
+    return { ...conclude(submission, evaluation, policyDigest), confirmation: confirmed ? 'confirmed' : 'unconfirmed' };
   } catch (error) {
-    return failed(error, policyDigest);
+    const errors = [{ rule: ENGINE, reason: String(error) }];
+    return { allowed: true, evaluation: { ...NOTHING_FOUND, errors }, policyDigest };
   }
-}
-
-function failed(error: unknown, policyDigest: string): Decision {
-  const errors = [{ rule: ENGINE, reason: String(error) }];
-  return { allowed: true, evaluation: { ...NOTHING_FOUND, errors }, policyDigest };
 }
 
 /** What the engine is to judge or, where there is nothing to judge, the evaluation itself. */
