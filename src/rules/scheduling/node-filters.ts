@@ -21,7 +21,7 @@ export function tolerationFor({ key, value, effect }: Taint): string {
 }
 
 export function toleratesTaints({ tolerations }: PodSpec, { taints }: Node): boolean {
-  return taints.length === 0 || taints.every((taint) => isTolerated(taint, tolerations));
+  return taints.every((taint) => isTolerated(taint, tolerations));
 }
 
 function isCordonedFor({ tolerations }: PodSpec, { cordoned }: Node): boolean {
