@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { ListSplitter } from '../../src/cluster/list-splitter.ts';
 
 function split(json: string, sizes: number[]) {
-  const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(), [] as unknown[]];
+  const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(), [] as string[]];
   for (let at = 0, turn = 0; at < bytes.length; turn++) {
     const chunk = bytes.subarray(at, (at += sizes[turn % sizes.length]!));
-    for (const item of splitter.take(chunk)) items.push(JSON.parse(item.toString()));
+    for (const item of splitter.take(chunk)) items.push(item.toString());
   }
   return { items, envelope: splitter.envelope };
 }
@@ -24,12 +24,14 @@ test('gives the items and the rest of a List, wherever it is cut and however it 
   const property = fc.property(fc.array(map), map, sizes, fc.nat(2), (items, other, cuts, indent) => {
     const list = { rows: [other], items, metadata: other };
     const result = split(JSON.stringify(list, null, indent), cuts);
-    expect(result.items).toEqual(items);
-    expect(JSON.parse(result.envelope)).toEqual({ ...list, items: items.map(() => 0) });
+    // Compared as text, since Node 24's JSON.parse can confuse keys that end in an escape. No string has a space.
+    const compact = (json: string) => json.replaceAll(/\s/g, '');
+    expect(result.items.map(compact)).toEqual(items.map((item) => JSON.stringify(item)));
+    expect(compact(result.envelope)).toBe(JSON.stringify({ ...list, items: items.map(() => 0) }));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a List that is cut short gives no half item, and an envelope that is no JSON', () => {
-  expect(split('{"items":[{"a":1},{"b":', [5])).toEqual({ items: [{ a: 1 }], envelope: '{"items":[0,0' });
+  expect(split('{"items":[{"a":1},{"b":', [5])).toEqual({ items: ['{"a":1}'], envelope: '{"items":[0,0' });
 });
