@@ -29,6 +29,16 @@ export interface AdmissionAppOptions {
 
 const STAGES: readonly WebhookStage[] = ['mutate', 'validate'];
 
+const HEADERS_ALLOWANCE = 1024;
+
+/**
+ * Node takes such an answer for unsent until the event loop's next turn, and resets the connection if a long request
+ * arrives before that. So the client is told not to use it again.
+ */
+function fillsWriteBuffer(response: Response, answer: string): boolean {
+  return Buffer.byteLength(answer) + HEADERS_ALLOWANCE >= response.writableHighWaterMark;
+}
+
 /** An Express application with the headers that matter for an API that serves no pages. */
 export function createBaseApp(): Express {
   const app = express();
@@ -103,6 +113,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
       const call = { stage, review: await inStep(decodeReview(body)), url: request.url, arrivedAt };
       const decision = await decide(call, grounds());
       const answer = await inStep(record(call, decision));
+      if (fillsWriteBuffer(response, answer)) response.setHeader('Connection', 'close');
       begin(response, 200).end(answer);
     } catch (error) {
       refuse(response, asRefusal(error));
