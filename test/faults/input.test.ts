@@ -286,7 +286,8 @@ describe('a tenant', () => {
     const verdicts = () =>
       rig.plimsoll.admissions().flatMap(({ name, allowed }) => (name === 'patient' ? allowed : []));
     await patiently(() => verdicts().length >= 2 && verdicts().at(-1));
-    expect(verdicts()).toEqual([false, true]);
+    // The API server repeats a call if its cached Pod was stale. One for the label would put `true` first.
+    expect([...new Set(verdicts())]).toEqual([false, true]);
     const wildcard = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
     await must(cluster.api.create({ ...ref('rbac.authorization.k8s.io/v1', 'Role', home, 'wide'), rules: wildcard }));
     await patiently(() => rig.plimsoll.admissions().some(({ name }) => name === 'wide'));
