@@ -8,7 +8,7 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/cluster/**', 'test/faults/**', 'test/install/**', 'test/package/**'],
+          exclude: ['test/e2e/**', 'test/faults/**', 'test/install/**', 'test/package/**'],
           maxWorkers: 2,
           testTimeout: 90_000,
           hookTimeout: 90_000,
@@ -17,7 +17,7 @@ export default defineConfig({
       {
         test: {
           name: 'cluster',
-          include: ['test/cluster/**/*.test.ts'],
+          include: ['test/e2e/**/*.test.ts'],
           globalSetup: 'test/support/cluster-setup.ts',
           // There are as many control planes as workers, and each file takes a free one.
           maxWorkers: 3,

@@ -8,15 +8,17 @@ const LAYERS = [
   ['cli'],
   ['audit', 'webhook', 'check', 'scan', 'verify'],
   ['certificates'],
-  ['report', 'manifests', 'tls', 'cluster'],
+  ['report', 'manifests', 'policy-file', 'cluster'],
+  ['yaml'],
   ['engine'],
   ['policy'],
-  ['yaml'],
   ['rules'],
+  ['simulate'],
   ['snapshot'],
   ['kube'],
+  ['base'],
 ];
-const PURE_FOLDERS = ['engine', 'rules', 'snapshot', 'kube'];
+const PURE_FOLDERS = ['engine', 'policy', 'rules', 'simulate', 'snapshot', 'kube'];
 const PURE_PACKAGES = ['zod', 'jsonpatch', 'fastest-levenshtein', 'node:crypto', 'node:util', 'node:vm'];
 const IMPORT = /^(?:import|export)( type)? (?:[\w\s,{}*$]+ from )?'([^']+)';$|\bimport\('([^']+)'\)/gm;
 const SIDE_EFFECT = /\basync [\w(]|\bawait [\w(]|\b(?:process|console)\.\w|\b(?:fetch|setTimeout|setInterval)\(/;

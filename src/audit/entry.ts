@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isJsonObject } from '../kube/decode.ts';
+import { isJsonObject } from '../base/decode.ts';
 
 /** Log stores may respell the time on export. */
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;

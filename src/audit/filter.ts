@@ -1,4 +1,4 @@
-import { fitsAnyGlob } from '../kube/glob.ts';
+import { fitsAnyGlob } from '../base/glob.ts';
 import type { Entry } from './entry.ts';
 
 /** Values of one field are alternatives, and every field that is given has to match. */

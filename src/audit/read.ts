@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { STANDARD_INPUT, STANDARD_INPUT_NAME } from '../manifests/sources.ts';
-import { InputError } from '../yaml/input-error.ts';
-import { encodingOf, unreadable } from '../yaml/text.ts';
+import { InputError } from '../base/input-error.ts';
+import { encodingOf, unreadable } from '../base/files/read.ts';
 import { parseLine, type Entry } from './entry.ts';
 
 const MAX_LINE_MIB = 16;

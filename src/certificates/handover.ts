@@ -1,4 +1,4 @@
-import type { Certified } from '../tls/certificate.ts';
+import type { Certified } from './tls/certificate.ts';
 import type { Trust } from './trust.ts';
 
 /** Decides when a replica goes from the certificate it serves to the newest one it has. */

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
-import { KeptObject, type KeeperContext } from '../cluster/kept-object.ts';
+import { ObjectReconciler, type KeeperContext } from '../cluster/object-reconciler.ts';
 import type { RawObject } from '../cluster/list-watch.ts';
-import { splitBundle } from '../tls/certificate.ts';
+import { splitBundle } from './tls/certificate.ts';
 import type { Bundle, ConfigurationKind, Trust } from './trust.ts';
 
 /** Bounds the load of a contest with another injector, which neither can win. */
@@ -14,7 +14,7 @@ interface Configuration extends RawObject {
 
 /** Keeps `caBundle` right in every webhook of one configuration. It touches no other field and creates nothing. */
 export class Injector {
-  readonly object: KeptObject;
+  readonly object: ObjectReconciler;
   readonly #kind: ConfigurationKind;
   readonly #trust: Trust;
   readonly #log: Logger;
@@ -23,7 +23,7 @@ export class Injector {
 
   constructor(kind: ConfigurationKind, name: string, trust: Trust, context: KeeperContext) {
     const collection = `/apis/admissionregistration.k8s.io/v1/${kind.toLowerCase()}s`;
-    this.object = new KeptObject({ kind, collection, name }, context);
+    this.object = new ObjectReconciler({ kind, collection, name }, context);
     this.#kind = kind;
     this.#trust = trust;
     this.#log = context.log;

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import { ApiServer, reasonOf } from '../cluster/api-server.ts';
 import { Credentials } from '../cluster/credentials.ts';
-import type { KeptObject } from '../cluster/kept-object.ts';
+import type { ObjectReconciler } from '../cluster/object-reconciler.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import {
   expiryOf,
@@ -11,9 +11,9 @@ import {
   type Renewable,
   type RenewalWatcher,
   type ServingCertificate,
-} from '../tls/certificate.ts';
-import { certifiedFromFiles } from '../tls/files.ts';
-import { InputError } from '../yaml/input-error.ts';
+} from './tls/certificate.ts';
+import { certifiedFromFiles } from './tls/files.ts';
+import { InputError } from '../base/input-error.ts';
 import { Handover } from './handover.ts';
 import { Injector } from './injector.ts';
 import { DEFAULT_OVERLAP_SECONDS, type CertificateOptions } from './options.ts';
@@ -141,7 +141,7 @@ export class ManagedCertificate implements CertificateSource {
       issuer !== undefined && this.#trust.trusts(issuer, Math.min(PROPAGATION_MS, this.#trust.overlapMs));
   }
 
-  #objects(): KeptObject[] {
+  #objects(): ObjectReconciler[] {
     return this.#keepers.map(({ object }) => object);
   }
 }

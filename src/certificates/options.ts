@@ -1,4 +1,4 @@
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 
 /** Well above the two minutes by which a mounted Secret, or a replica with a dead watch, can lag. */
 export const DEFAULT_OVERLAP_SECONDS = 300;

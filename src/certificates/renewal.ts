@@ -1,4 +1,4 @@
-import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts, type Authority } from '../tls/issue.ts';
+import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts, type Authority } from './tls/issue.ts';
 import type { Keyring } from './secret-format.ts';
 
 const LEAF_MARGIN_MS = 120 * DAY_MS;

@@ -6,9 +6,9 @@ import {
   type Certified,
   type Pem,
   type ServingCertificate,
-} from '../tls/certificate.ts';
-import { canIssue, type Authority } from '../tls/issue.ts';
-import { InputError } from '../yaml/input-error.ts';
+} from './tls/certificate.ts';
+import { canIssue, type Authority } from './tls/issue.ts';
+import { InputError } from '../base/input-error.ts';
 
 const FORMAT = 1;
 

@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { ApiError } from '../cluster/api-server.ts';
-import { KeptObject, type KeeperContext } from '../cluster/kept-object.ts';
-import type { Certified } from '../tls/certificate.ts';
-import { missingHosts } from '../tls/issue.ts';
+import { ObjectReconciler, type KeeperContext } from '../cluster/object-reconciler.ts';
+import type { Certified } from './tls/certificate.ts';
+import { missingHosts } from './tls/issue.ts';
 import type { SecretName } from './options.ts';
 import { newKeyring, nextStep, type Circumstances, type Step } from './renewal.ts';
 import { readSecret, secretData, type Contents, type Keyring, type Secret } from './secret-format.ts';
@@ -21,7 +21,7 @@ export interface SecretKeeperOptions {
 
 /** Fills, renews and repairs the shared Secret. Every replica does; of two writes at once the API server takes one. */
 export class SecretKeeper {
-  readonly object: KeptObject;
+  readonly object: ObjectReconciler;
   readonly #options: SecretKeeperOptions;
   readonly #log: Logger;
   #seen: { readonly secret: Secret | undefined; readonly contents: Contents } | undefined;
@@ -30,7 +30,7 @@ export class SecretKeeper {
 
   constructor(options: SecretKeeperOptions, context: KeeperContext) {
     const { namespace, name } = options.secret;
-    this.object = new KeptObject(
+    this.object = new ObjectReconciler(
       { kind: 'Secret', collection: `/api/v1/namespaces/${namespace}/secrets`, name },
       context,
     );

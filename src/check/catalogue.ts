@@ -1,12 +1,12 @@
 import { parseManifests } from '../manifests/load.ts';
 import { buildState } from '../manifests/state.ts';
-import { formatPath } from '../kube/path.ts';
+import { formatPath } from '../base/path.ts';
 import { alternatives, toJsonSchema, type JsonSchema } from '../policy/json-schema.ts';
-import { parsePolicy } from '../policy/load.ts';
-import { didYouMean } from '../policy/suggest.ts';
+import { parsePolicy } from '../policy-file/load.ts';
+import { didYouMean } from '../base/suggest.ts';
 import type { ExampleFinding, OptionDescription, RuleDescription } from '../report/rules.ts';
 import { RULES } from '../rules/index.ts';
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { judgeManifests } from './judge.ts';
 
 type Rule = (typeof RULES)[number];

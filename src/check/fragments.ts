@@ -1,7 +1,7 @@
-import { isJsonObject } from '../kube/decode.ts';
-import { identify } from '../kube/identity.ts';
-import type { Path } from '../kube/path.ts';
-import { isWorkloadKind, templatePath } from '../kube/workload.ts';
+import { isJsonObject } from '../base/decode.ts';
+import { identify } from '../kube/core/identity.ts';
+import type { Path } from '../base/path.ts';
+import { isWorkloadKind, templatePath } from '../kube/workload/workload.ts';
 import type { Manifest, Manifests } from '../manifests/load.ts';
 import { kindNameOf } from '../snapshot/kinds.ts';
 

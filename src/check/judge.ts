@@ -1,16 +1,16 @@
-import { patchFor } from '../engine/draft.ts';
+import { patchFor } from '../engine/patch.ts';
 import type { Evaluation } from '../engine/evaluation.ts';
-import { evaluateManifests } from '../engine/together.ts';
-import { isJsonObject, valueAt, type JsonObject } from '../kube/decode.ts';
-import { identify } from '../kube/identity.ts';
-import { isWorkloadKind, templatePath } from '../kube/workload.ts';
+import { evaluateManifests } from './manifest-set.ts';
+import { isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
+import { identify } from '../kube/core/identity.ts';
+import { isWorkloadKind, templatePath } from '../kube/workload/workload.ts';
 import type { Manifest, Manifests } from '../manifests/load.ts';
 import { malformedProblem } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { About, Report } from '../report/report.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 
-export interface Circumstances {
+export interface JudgeOptions {
   readonly state: FileState;
   readonly policy: Policy;
   readonly now: Date;
@@ -21,7 +21,7 @@ export interface Circumstances {
 }
 
 /** Judges manifests as if applied together, and ties each result to its place in the files. */
-export function judgeManifests(loaded: Manifests, { namespace, patches, ...circumstances }: Circumstances): Report {
+export function judgeManifests(loaded: Manifests, { namespace, patches, ...circumstances }: JudgeOptions): Report {
   const { manifests, problems, files, ignoredFiles } = loaded;
   const summary = { objects: manifests.length, files, ignoredFiles };
   const report: Report = {

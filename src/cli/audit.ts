@@ -3,7 +3,7 @@ import type { AuditOptions } from '../audit/audit.ts';
 import { OUTCOMES } from '../audit/outcomes.ts';
 import type { PassedOver } from '../audit/read.ts';
 import { printable } from '../report/terminal.ts';
-import { describePlace } from '../yaml/input-error.ts';
+import { describePlace } from '../base/input-error.ts';
 import { collect } from './check.ts';
 import { paintFor } from './output.ts';
 

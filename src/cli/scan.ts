@@ -54,7 +54,7 @@ async function runScan(flags: ScanFlags): Promise<void> {
   else process.exitCode = failingFindings(report, failOn).length > 0 ? EXIT_FINDINGS : EXIT_PASSED;
   process.stdout.write(
     output === 'html'
-      ? (await import('../scan/html/page.ts')).renderPage(result)
+      ? (await import('../report/html/page.ts')).renderPage(result)
       : renderReport(report, output, { failOn, paint: paintFor(process.stdout) }),
   );
   printErrors(report.errors);

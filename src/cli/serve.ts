@@ -4,7 +4,7 @@ import { DEFAULT_OVERLAP_SECONDS, type SecretName } from '../certificates/option
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import { REPORT_APIS, type BackgroundOptions, type ReportGroup } from '../scan/options.ts';
 import type { ServeOptions, Surroundings } from '../webhook/serve.ts';
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { tuneHeap } from './heap.ts';
 import { parseNamespaceGlobs, SYSTEM_NAMESPACES } from './scan.ts';
 

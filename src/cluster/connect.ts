@@ -6,7 +6,7 @@ import { Store } from '../snapshot/store.ts';
 import { ApiServer } from './api-server.ts';
 import { Credentials } from './credentials.ts';
 import { listEach } from './list-watch.ts';
-import { Mirror } from './mirror.ts';
+import { Reflector } from './reflector.ts';
 import { SharedReads } from './shared-reads.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import { followVersion } from './version.ts';
@@ -47,11 +47,11 @@ export function connectCluster(options: ClusterOptions): Cluster {
   setMaxListeners(0, stopper.signal);
   const context = { api, store, timing, log: options.log, stopped: stopper.signal };
 
-  const mirrors: Mirror[] = [];
+  const mirrors: Reflector[] = [];
   for (const kind of new Set(options.kinds)) {
     const { optIn, listedOnce } = KINDS[kind];
     if (listedOnce || (optIn && !options.readSecretNames)) store.setCoverage(kind, 'not-requested');
-    else mirrors.push(new Mirror(kind, context));
+    else mirrors.push(new Reflector(kind, context));
   }
   for (const mirror of mirrors) void mirror.run();
   const versionTried = new Promise<void>((resolve) => void followVersion(context, resolve));

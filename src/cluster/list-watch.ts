@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { blankManagedFields } from '../kube/managed-fields.ts';
+import { blankManagedFields } from './managed-fields.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { MalformedError } from '../kube/decode.ts';
+import { MalformedError } from '../base/decode.ts';
 import { KIND_NAMES, KINDS, toRecord, type KindName } from '../snapshot/kinds.ts';
 import type { Unread } from '../snapshot/namespace-view.ts';
 import type { Coverage } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import { isAbsentAddOn } from '../snapshot/view.ts';
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { ApiError, ApiServer, reasonOf } from './api-server.ts';
 import { Credentials } from './credentials.ts';
 import { usualKubeconfigs } from './kubeconfig.ts';

@@ -1,6 +1,6 @@
 import { reasonOf, type ApiServer } from './api-server.ts';
 import { pause, retryDelayMs } from './back-off.ts';
-import type { MirrorContext } from './mirror.ts';
+import type { MirrorContext } from './reflector.ts';
 
 interface VersionInfo {
   readonly minor?: string;

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../kube/decode.ts';
-import type { Named } from '../kube/metadata.ts';
-import type { Path } from '../kube/path.ts';
+import type { JsonObject } from '../base/decode.ts';
+import type { Named } from '../kube/core/metadata.ts';
+import type { Path } from '../base/path.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Edit } from '../rules/rule.ts';
 import type { Read, Snapshot } from '../snapshot/snapshot.ts';
@@ -14,7 +14,7 @@ export interface Requester {
 }
 
 /** One object on its way into a cluster. It is a create unless `oldObject` is given. */
-export interface Submission {
+export interface EvaluationRequest {
   readonly stage: Stage;
   /** The API group (`''` for core) and kind of the resource: `apps` and `Deployment` also for its `scale`. */
   readonly group: string;
@@ -38,7 +38,7 @@ export interface Environment {
   readonly isFresh?: ((read: Read) => boolean) | undefined;
 }
 
-export function isFromController({ requester }: Submission, { policy }: Environment): boolean {
+export function isFromController({ requester }: EvaluationRequest, { policy }: Environment): boolean {
   return requester !== undefined && policy.isController(requester.username);
 }
 
@@ -87,7 +87,7 @@ export interface Evaluation {
   /** Set when a field has the wrong type or is no quantity. Nothing was judged: the API server refuses such objects. */
   readonly malformed?: { readonly path: Path; readonly message: string } | undefined;
   /** Lookups on which a harmful outcome rests. A cache may lag, so its owner must repeat them as fresh reads. */
-  readonly restsOn: readonly Read[];
+  readonly readsToConfirm: readonly Read[];
 }
 
 export const NOTHING_FOUND: Evaluation = {
@@ -97,7 +97,7 @@ export const NOTHING_FOUND: Evaluation = {
   errors: [],
   exceptions: [],
   patch: [],
-  restsOn: [],
+  readsToConfirm: [],
 };
 
 /** The one-line form of a finding that warnings and denials use. */

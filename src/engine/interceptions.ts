@@ -1,6 +1,6 @@
-import { WORKLOAD_KINDS, WORKLOAD_TYPES } from '../kube/workload.ts';
+import { WORKLOAD_KINDS, WORKLOAD_TYPES } from '../kube/workload/workload.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../snapshot/kinds.ts';
-import { isChecked } from './objects.ts';
+import { isChecked } from './subjects/object.ts';
 import { TOLERATIONS_CHANGE } from './tolerations.ts';
 
 /** Requests that the API server has to send us. */

@@ -1,19 +1,19 @@
-import { isScalable } from '../kube/autoscaler.ts';
-import { larger, type Milli } from '../kube/quantity.ts';
-import { paceOf } from '../kube/rollout.ts';
-import { describeWorkload, type Workload } from '../kube/workload.ts';
-import { keyOf, linesIn, type Line } from '../rules/quota/ledger.ts';
+import { isScalable } from '../kube/objects/autoscaler.ts';
+import { larger, type Milli } from '../kube/core/quantity.ts';
+import { paceOf } from '../kube/workload/strategy.ts';
+import { describeWorkload, type Workload } from '../kube/workload/workload.ts';
+import { keyOf, linesIn, type QuotaLimit } from '../rules/quota/ledger.ts';
 import { growthOf, outlookOf } from '../rules/quota/outlook.ts';
 import { autoscalersOf } from '../snapshot/autoscalers.ts';
 import { ClusterView } from '../snapshot/view.ts';
 import { topWorkloads } from '../snapshot/workloads.ts';
 import type { Environment } from './evaluation.ts';
-import { Hearing } from './hearing.ts';
-import { locate, locateWorkload } from './target.ts';
+import { RuleRunner } from './rule-runner.ts';
+import { locate, locateWorkload } from './policy-target.ts';
 
 /** What a namespace asks of one limit of one quota. Each amount includes what is used. */
 export interface QuotaDemand {
-  readonly line: Line;
+  readonly line: QuotaLimit;
   /** Once every workload has all its replicas. */
   wanted: Milli;
   /** What the largest surge of any one rollout adds to that. */
@@ -27,11 +27,11 @@ function addWorkload(
   workload: Workload,
   demands: Map<string, QuotaDemand>,
   extra: Map<string, Milli>,
-  hearing: Hearing,
+  hearing: RuleRunner,
 ): void {
   const context = hearing.contextWith(undefined);
   const lines = [...demands.values()].map(({ line }) => line);
-  const { kind, replicas = 0, rollout } = workload;
+  const { kind, replicas = 0, strategy: rollout } = workload;
   const change = { workload, old: workload, pod: context.podOf(workload) };
   const outlook = outlookOf(change, lines, context);
   const growth = new Map(growthOf(outlook, replicas).map(([line, amount]) => [keyOf(line), larger(amount, 0n)]));
@@ -58,15 +58,20 @@ function addWorkload(
 export function quotaDemandsIn(namespace: string, environment: Environment): QuotaDemand[] {
   const cluster = new ClusterView(environment.snapshot);
   const home = { kind: 'Namespace', namespace, name: namespace, labels: {}, owner: undefined };
-  const context = new Hearing(environment, locate(home, undefined, environment)).contextWith(undefined);
+  const context = new RuleRunner(environment, locate(home, undefined, environment)).contextWith(undefined);
   const demands = new Map<string, QuotaDemand>();
   for (const line of linesIn(namespace, context)) {
     demands.set(keyOf(line), { line, wanted: line.used, surge: 0n, surgingWorkload: undefined, atMaximum: undefined });
   }
   if (demands.size === 0) return [];
   const extra = new Map<string, Milli>();
-  for (const workload of topWorkloads(cluster, namespace).filter(({ run }) => run === undefined)) {
-    addWorkload(workload, demands, extra, new Hearing(environment, locateWorkload(workload, undefined, environment)));
+  for (const workload of topWorkloads(cluster, namespace).filter(({ job: run }) => run === undefined)) {
+    addWorkload(
+      workload,
+      demands,
+      extra,
+      new RuleRunner(environment, locateWorkload(workload, undefined, environment)),
+    );
   }
   for (const [key, demand] of demands) {
     const added = extra.get(key);

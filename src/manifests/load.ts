@@ -1,9 +1,9 @@
-import { isJsonObject, type JsonObject } from '../kube/decode.ts';
-import type { Path } from '../kube/path.ts';
+import { isJsonObject, type JsonObject } from '../base/decode.ts';
+import type { Path } from '../base/path.ts';
 import { KUBECTL_YAML } from '../yaml/dialects.ts';
 import { parseDocuments, type Place, type YamlDocument } from '../yaml/documents.ts';
-import type { InputProblem } from '../yaml/input-error.ts';
-import { typeSlip } from './slips.ts';
+import type { InputProblem } from '../base/input-error.ts';
+import { typeTypo } from './typos.ts';
 import { readSources } from './sources.ts';
 
 /** A Kubernetes object, with a string `apiVersion` and `kind`, and where it was written. */
@@ -77,7 +77,7 @@ function addObject(loaded: Manifests, file: string, { value, locate }: YamlDocum
 }
 
 function addManifest(loaded: Manifests, manifest: Manifest): void {
-  const slip = typeSlip(String(manifest.object['apiVersion']), String(manifest.object['kind']));
+  const slip = typeTypo(String(manifest.object['apiVersion']), String(manifest.object['kind']));
   if (slip === undefined) loaded.manifests.push(manifest);
   else loaded.problems.push({ ...manifest.locate([slip.field]), message: slip.message });
 }

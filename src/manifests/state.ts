@@ -1,8 +1,8 @@
-import { MalformedError } from '../kube/decode.ts';
-import { identify } from '../kube/identity.ts';
-import type { Path } from '../kube/path.ts';
+import { MalformedError } from '../base/decode.ts';
+import { identify } from '../kube/core/identity.ts';
+import type { Path } from '../base/path.ts';
 import { FileState } from '../snapshot/file-state.ts';
-import { InputError, type InputProblem } from '../yaml/input-error.ts';
+import { InputError, type InputProblem } from '../base/input-error.ts';
 import { loadManifests, type Manifest, type Manifests } from './load.ts';
 
 /**

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Path } from '../kube/path.ts';
+import type { Path } from '../base/path.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../kube/decode.ts';
+import { isJsonObject, type JsonObject } from '../base/decode.ts';
 import { NONE } from '../rules/options.ts';
 
 /** Lays one rule's settings over others. Maps merge by key; `{}` clears one, and `none` removes a key. */

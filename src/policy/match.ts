@@ -1,11 +1,11 @@
-import type { StringMap } from '../kube/decode.ts';
-import { fitsAnyGlob } from '../kube/glob.ts';
-import type { Reference } from '../kube/metadata.ts';
-import { selects } from '../kube/selector.ts';
+import type { StringMap } from '../base/decode.ts';
+import { fitsAnyGlob } from '../base/glob.ts';
+import type { Reference } from '../kube/core/metadata.ts';
+import { selects } from '../kube/core/selector.ts';
 import type { Matchers } from './schema.ts';
 
 /** What overrides and exceptions are matched against. */
-export interface Target {
+export interface MatchTarget {
   /** Empty for a cluster-scoped object, which no matcher of namespaces matches. */
   readonly namespace: string;
   readonly namespaceLabels: StringMap;
@@ -20,7 +20,7 @@ export function admitsNamespace({ namespaces }: Matchers, namespace: string): bo
 }
 
 /** Every matcher that is given must hold. */
-export function matches(matchers: Matchers, target: Target): boolean {
+export function matches(matchers: Matchers, target: MatchTarget): boolean {
   const { namespaceSelector, selector, kinds, names, users, groups } = matchers;
   const { namespace, requester } = target;
   return (

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { RULES } from '../rules/index.ts';
 import { MODES, type Mode, type Rule } from '../rules/rule.ts';
 import { mergeLayers } from './layers.ts';
-import { admitsNamespace, matches, type Target } from './match.ts';
+import { admitsNamespace, matches, type MatchTarget } from './match.ts';
 import { policySchema, type Exception, type Matchers, type PolicyDocument } from './schema.ts';
 
 export interface RuleSetting {
@@ -51,7 +51,7 @@ export class Policy {
     return this.#matchers.some((one) => (one.selector ?? one.kinds ?? one.names) && admitsNamespace(one, namespace));
   }
 
-  settingsFor(target: Target): Settings {
+  settingsFor(target: MatchTarget): Settings {
     const { rules, overrides } = this.#document;
     let key = '';
     for (const override of overrides) key += matches(override, target) ? '1' : '0';
@@ -72,7 +72,7 @@ export class Policy {
     return mode === undefined || mode === 'off' ? [] : [{ rule, mode, options: rule.options.parse(options) }];
   }
 
-  exceptionFor(ruleId: string, target: Target, now: Date): Exception | undefined {
+  exceptionFor(ruleId: string, target: MatchTarget, now: Date): Exception | undefined {
     return this.#document.exceptions.find(
       (exception) =>
         exception.rules.includes(ruleId) &&

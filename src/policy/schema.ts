@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { JsonObject } from '../kube/decode.ts';
-import type { Path } from '../kube/path.ts';
+import type { JsonObject } from '../base/decode.ts';
+import type { Path } from '../base/path.ts';
 import { RULES } from '../rules/index.ts';
 import { namespacesOption, selectorOption } from '../rules/options.ts';
 import { MODES, type Rule } from '../rules/rule.ts';

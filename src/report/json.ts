@@ -1,4 +1,4 @@
-import { formatPath } from '../kube/path.ts';
+import { formatPath } from '../base/path.ts';
 import type { Report } from './report.ts';
 import { printable } from './terminal.ts';
 

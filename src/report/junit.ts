@@ -1,5 +1,5 @@
 import { describeFinding } from '../engine/evaluation.ts';
-import { describePlace, describeProblem } from '../yaml/input-error.ts';
+import { describePlace, describeProblem } from '../base/input-error.ts';
 import { failingFindings, type About, type FailLevel, type Report, type ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, groupBy, placeOf, skippedLines } from './sentences.ts';
 import { printable } from './terminal.ts';

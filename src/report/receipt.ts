@@ -1,4 +1,4 @@
-import { isJsonObject } from '../kube/decode.ts';
+import { isJsonObject } from '../base/decode.ts';
 
 /** On a dry run, this annotation asks each stage to say that it was reached, whatever the policy. */
 export const RECEIPT_ANNOTATION = 'plimsoll.dev/verify';

@@ -1,6 +1,6 @@
 import type { Action } from '../engine/evaluation.ts';
 import { NO_STATE_GIVEN } from '../snapshot/view.ts';
-import { describeProblem, type InputProblem } from '../yaml/input-error.ts';
+import { describeProblem, type InputProblem } from '../base/input-error.ts';
 import { failingFindings, type FailLevel, type PodPatch, type Report, type ReportedFinding } from './report.ts';
 import { count, describeObject, exceptionLines, groupBy, placeOf, skippedLines, type Group } from './sentences.ts';
 import { printable, type Paint, type Style } from './terminal.ts';

@@ -1,4 +1,4 @@
-import { WORKLOAD_KINDS } from '../kube/workload.ts';
+import { WORKLOAD_KINDS } from '../kube/workload/workload.ts';
 import { KIND_NAMES, type KindName } from '../snapshot/kinds.ts';
 import { removedApi } from './api/removed-api.ts';
 import { pdbBlocksDrain } from './disruption/pdb-blocks-drain.ts';
@@ -30,8 +30,8 @@ import { nodeFit } from './scheduling/node-fit.ts';
 import { placementCapacity } from './scheduling/placement-capacity.ts';
 import { replicaSpread } from './scheduling/replica-spread.ts';
 import { schedulerBypass } from './scheduling/scheduler-bypass.ts';
-import { namespaceBaseline } from './standing/namespace-baseline.ts';
-import { runtimeFailure } from './standing/runtime-failure.ts';
+import { namespaceBaseline } from './runtime/namespace-baseline.ts';
+import { runtimeFailure } from './runtime/runtime-failure.ts';
 
 /** Patches are made in this order: promotion has to come before the defaults that would rule it out. */
 export const RULES: readonly Rule[] = [

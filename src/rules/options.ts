@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { parseQuantity } from '../kube/quantity.ts';
-import type { ResourceList } from '../kube/resources.ts';
+import { parseQuantity } from '../kube/core/quantity.ts';
+import type { ResourceList } from '../kube/core/resources.ts';
 
 /** In a map of options, takes away the value that a default or an earlier layer gave to the key. */
 export const NONE = 'none';

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../kube/decode.ts';
-import type { Reference } from '../kube/metadata.ts';
-import type { Path } from '../kube/path.ts';
-import type { PodDetails } from '../kube/pod-details.ts';
-import type { Pod } from '../kube/pod.ts';
-import type { Workload } from '../kube/workload.ts';
+import type { JsonObject } from '../base/decode.ts';
+import type { Reference } from '../kube/core/metadata.ts';
+import type { Path } from '../base/path.ts';
+import type { PodDetails } from '../kube/pod/details.ts';
+import type { Pod } from '../kube/pod/pod.ts';
+import type { Workload } from '../kube/workload/workload.ts';
 import type { KindName, RecordOf } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';
 import type { ClusterView } from '../snapshot/view.ts';

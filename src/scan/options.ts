@@ -1,4 +1,4 @@
-import type { Named } from '../kube/metadata.ts';
+import type { Named } from '../kube/core/metadata.ts';
 
 export const REPORT_APIS = {
   'openreports.io': { version: 'v1alpha1', kind: 'Report' },

@@ -1,16 +1,16 @@
 import { readCluster, type ClusterChoice, type ClusterReading } from '../cluster/read-cluster.ts';
 import type { Environment } from '../engine/evaluation.ts';
-import type { Stored } from '../engine/stored.ts';
-import type { JsonObject } from '../kube/decode.ts';
-import { readMetadata } from '../kube/metadata.ts';
-import { isWorkloadKind } from '../kube/workload.ts';
-import { loadPolicy } from '../policy/load.ts';
+import type { Stored } from '../engine/subjects/stored.ts';
+import type { JsonObject } from '../base/decode.ts';
+import { readMetadata } from '../kube/core/metadata.ts';
+import { isWorkloadKind } from '../kube/workload/workload.ts';
+import { loadPolicy } from '../policy-file/load.ts';
 import type { Report } from '../report/report.ts';
 import { describeGaps, PARTIAL_NODES } from '../report/sentences.ts';
 import { kindsNeeded } from '../rules/index.ts';
-import { count } from '../rules/wording.ts';
+import { count } from '../base/wording.ts';
 import type { KindName } from '../snapshot/kinds.ts';
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { OBJECT_KINDS, Walk, wholeCluster, type Scope } from './walk.ts';
 
 export interface ScanOptions extends ClusterChoice {

@@ -1,11 +1,11 @@
 import type { Environment, Evaluation } from '../engine/evaluation.ts';
-import { isChecked } from '../engine/objects.ts';
-import { evaluateStored, type Stored } from '../engine/stored.ts';
-import type { JsonObject } from '../kube/decode.ts';
-import { fitsAnyGlob } from '../kube/glob.ts';
-import type { Reference } from '../kube/metadata.ts';
-import { formatPath } from '../kube/path.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, type Workload } from '../kube/workload.ts';
+import { isChecked } from '../engine/subjects/object.ts';
+import { evaluateStored, type Stored } from '../engine/subjects/stored.ts';
+import type { JsonObject } from '../base/decode.ts';
+import { fitsAnyGlob } from '../base/glob.ts';
+import type { Reference } from '../kube/core/metadata.ts';
+import { formatPath } from '../base/path.ts';
+import { isWorkloadKind, WORKLOAD_KINDS, type Workload } from '../kube/workload/workload.ts';
 import type { About, Report } from '../report/report.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';

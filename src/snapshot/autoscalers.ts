@@ -1,6 +1,6 @@
-import { workloadKindOf, type Autoscaler, type ScaleTarget, type Steering } from '../kube/autoscaler.ts';
-import { manages } from '../kube/scaled-object.ts';
-import { WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload.ts';
+import { workloadKindOf, type Autoscaler, type ScaleTarget, type AnyAutoscaler } from '../kube/objects/autoscaler.ts';
+import { manages } from '../kube/objects/scaled-object.ts';
+import { WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
 import type { RecordOf } from './kinds.ts';
 import type { ClusterView } from './view.ts';
 
@@ -46,7 +46,10 @@ export function autoscalersOf(cluster: ClusterView<AutoscalerKind>, workload: Wo
 }
 
 /** Undefined for a missing target or a custom resource. Ends the rule as skipped where the kind is not known. */
-export function targetOf(cluster: ClusterView<WorkloadKind>, { namespace, target }: Steering): Workload | undefined {
+export function targetOf(
+  cluster: ClusterView<WorkloadKind>,
+  { namespace, target }: AnyAutoscaler,
+): Workload | undefined {
   const kind = workloadKindOf(target);
   return kind && cluster.get(kind, namespace, target.name);
 }

@@ -1,10 +1,10 @@
-import type { JsonObject } from '../kube/decode.ts';
-import { identify } from '../kube/identity.ts';
-import type { Named } from '../kube/metadata.ts';
-import type { Milli } from '../kube/quantity.ts';
-import type { Quota } from '../kube/quota.ts';
-import type { Amounts } from '../kube/resources.ts';
-import type { Workload } from '../kube/workload.ts';
+import type { JsonObject } from '../base/decode.ts';
+import { identify } from '../kube/core/identity.ts';
+import type { Named } from '../kube/core/metadata.ts';
+import type { Milli } from '../kube/core/quantity.ts';
+import type { Quota } from '../kube/admission/quota.ts';
+import type { Amounts } from '../kube/core/resources.ts';
+import type { Workload } from '../kube/workload/workload.ts';
 import { kindNameOf, toRecord } from './kinds.ts';
 import { NamespaceView, type Unread } from './namespace-view.ts';
 import { countUsage } from './quota-usage.ts';

@@ -1,20 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { readApiService } from '../kube/api-service.ts';
-import { readHpa, type Steering } from '../kube/autoscaler.ts';
-import { readBudget } from '../kube/budget.ts';
-import { readClaim, readStorageClass } from '../kube/claim.ts';
-import { readConfigMap, readSecret } from '../kube/data-keys.ts';
-import { EMPTY_MAP, type JsonObject, type StringMap } from '../kube/decode.ts';
-import { readLimitRange } from '../kube/limit-range.ts';
-import { NOBODY, ownerKey, readMetadata, type Metadata, type Named, type Reference } from '../kube/metadata.ts';
-import { readNode } from '../kube/node.ts';
-import { readEvent, type EventRecord } from '../kube/pod-trouble.ts';
-import { readQuota } from '../kube/quota.ts';
-import { accountKeysOf, readBinding } from '../kube/rbac.ts';
-import { readRole } from '../kube/role.ts';
-import { readScaledObject } from '../kube/scaled-object.ts';
-import { readVpa } from '../kube/vertical-autoscaler.ts';
-import { readWorkload, WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload.ts';
+import { readApiService } from '../kube/objects/api-service.ts';
+import { readHpa, type AnyAutoscaler } from '../kube/objects/autoscaler.ts';
+import { readPdb } from '../kube/objects/pdb.ts';
+import { readPvc, readStorageClass } from '../kube/objects/pvc.ts';
+import { readConfigMap, readSecret } from '../kube/objects/data-keys.ts';
+import { EMPTY_MAP, type JsonObject, type StringMap } from '../base/decode.ts';
+import { readLimitRange } from '../kube/admission/limit-range.ts';
+import { NOBODY, ownerKey, readMetadata, type Metadata, type Named, type Reference } from '../kube/core/metadata.ts';
+import { readNode } from '../kube/objects/node.ts';
+import { readEvent, type EventRecord } from '../kube/pod/trouble.ts';
+import { readQuota } from '../kube/admission/quota.ts';
+import { serviceAccountKeysOf, readBinding } from '../kube/objects/rbac.ts';
+import { readRole } from '../kube/objects/role.ts';
+import { readScaledObject } from '../kube/objects/scaled-object.ts';
+import { readVpa } from '../kube/objects/vertical-autoscaler.ts';
+import { readWorkload, WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
 import { readPodRecord, type PodRecord } from './pod-record.ts';
 import {
   readControllerRevision,
@@ -75,7 +75,7 @@ function workloads(kind: WorkloadKind): StateKind<Workload> {
 }
 
 /** Indexed by its target, as if the target owned it. */
-function steering<R extends Steering>(
+function steering<R extends AnyAutoscaler>(
   apiVersion: `${string}/${string}`,
   kind: string,
   read: StateKind<R>['read'],
@@ -98,7 +98,7 @@ const pods: Reading<PodRecord> = {
   indexKeys: ({ namespace, profile }) => ownerKeys(namespace, profile.owner),
 };
 
-const bindings = { read: readBinding, indexKeys: accountKeysOf };
+const bindings = { read: readBinding, indexKeys: serviceAccountKeysOf };
 
 export const KINDS = {
   Namespace: clusterWide('', 'Namespace', 'namespaces', { read: readNamespace }),
@@ -107,7 +107,7 @@ export const KINDS = {
   ResourceQuota: namespaced('', 'ResourceQuota', 'resourcequotas', { read: readQuota }),
   ServiceAccount: namespaced('', 'ServiceAccount', 'serviceaccounts', { read: readServiceAccount }),
   Pod: namespaced('', 'Pod', 'pods', pods),
-  PersistentVolumeClaim: namespaced('', 'PersistentVolumeClaim', 'persistentvolumeclaims', { read: readClaim }),
+  PersistentVolumeClaim: namespaced('', 'PersistentVolumeClaim', 'persistentvolumeclaims', { read: readPvc }),
   StorageClass: clusterWide('storage.k8s.io', 'StorageClass', 'storageclasses', { read: readStorageClass }),
   // A ConfigMap holds up to 1 MiB. Metadata holds up to 256 KiB, and kubectl copies a Secret's content into it.
   ConfigMap: namespaced('', 'ConfigMap', 'configmaps', { read: readConfigMap, pageSize: 10 }),
@@ -132,7 +132,7 @@ export const KINDS = {
   HorizontalPodAutoscaler: steering('autoscaling/v2', 'HorizontalPodAutoscaler', readHpa),
   ScaledObject: optional(steering('keda.sh/v1alpha1', 'ScaledObject', readScaledObject)),
   VerticalPodAutoscaler: optional(steering('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', readVpa)),
-  PodDisruptionBudget: namespaced('policy', 'PodDisruptionBudget', 'poddisruptionbudgets', { read: readBudget }),
+  PodDisruptionBudget: namespaced('policy', 'PodDisruptionBudget', 'poddisruptionbudgets', { read: readPdb }),
   NetworkPolicy: namespaced<Named>('networking.k8s.io', 'NetworkPolicy', 'networkpolicies', {
     read: (_object, { namespace, name }) => ({ namespace, name }),
     metadataOnly: true,

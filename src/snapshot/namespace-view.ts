@@ -12,16 +12,16 @@ export interface Unread {
 /** A cluster as one namespace's objects see it: a kind that only other namespaces refused is known here. */
 export class NamespaceView implements Snapshot {
   readonly kubernetesMinor: number | undefined;
-  readonly fleet: Snapshot['fleet'];
-  readonly occupancy: Snapshot['occupancy'];
+  readonly nodeIndex: Snapshot['nodeIndex'];
+  readonly nodeUsage: Snapshot['nodeUsage'];
   readonly isLive: boolean;
   readonly #base: Snapshot;
   readonly #coverage = new Map<KindName, Coverage>();
 
   constructor(base: Snapshot, unread: readonly Unread[], namespace: string) {
     this.kubernetesMinor = base.kubernetesMinor;
-    this.fleet = base.fleet;
-    this.occupancy = base.occupancy;
+    this.nodeIndex = base.nodeIndex;
+    this.nodeUsage = base.nodeUsage;
     this.isLive = base.isLive;
     this.#base = base;
     for (const { kind } of unread) this.#coverage.set(kind, 'complete');

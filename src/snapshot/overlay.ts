@@ -8,8 +8,8 @@ const indexed = new WeakMap<object, Store>();
 /** A snapshot in which the results of some reads replace that part of another. */
 export class Overlay implements Snapshot {
   readonly kubernetesMinor: number | undefined;
-  readonly fleet: Snapshot['fleet'];
-  readonly occupancy: Snapshot['occupancy'];
+  readonly nodeIndex: Snapshot['nodeIndex'];
+  readonly nodeUsage: Snapshot['nodeUsage'];
   readonly isLive: boolean;
   readonly #base: Snapshot;
   readonly #results = new Map<string, Store>();
@@ -19,8 +19,8 @@ export class Overlay implements Snapshot {
     this.isLive = base.isLive;
     this.#base = base;
     this.kubernetesMinor = base.kubernetesMinor;
-    this.fleet = base.fleet;
-    this.occupancy = base.occupancy;
+    this.nodeIndex = base.nodeIndex;
+    this.nodeUsage = base.nodeUsage;
   }
 
   replace<K extends KindName>(read: Read & { readonly kind: K }, records: readonly RecordOf<K>[]): void {

@@ -1,16 +1,16 @@
 import { hash } from 'node:crypto';
-import { EMPTY_LIST, EMPTY_MAP, isJsonObject, own, type JsonObject, type StringMap } from '../kube/decode.ts';
-import { hostPortsOf, type HostPort } from '../kube/host-ports.ts';
-import { LAST_APPLIED, type Metadata, type Named, type Reference } from '../kube/metadata.ts';
-import { requiredOf, type PodAffinityTerm } from '../kube/placement.ts';
-import { hasFinished, readPodStatus, withGrantedResources } from '../kube/pod-status.ts';
-import { readTroubles, type Trouble } from '../kube/pod-trouble.ts';
-import { accountOf, containersOf, pod, type Pod, type PodSpec } from '../kube/pod.ts';
-import { chargeOf, podUsage, type PodCharge, type Quota } from '../kube/quota.ts';
-import type { Milli } from '../kube/quantity.ts';
-import { TOKEN_MOUNT_PATH } from '../kube/volumes.ts';
-import { isWorkloadKind } from '../kube/workload.ts';
-import { Interner } from './interner.ts';
+import { EMPTY_LIST, EMPTY_MAP, isJsonObject, own, type JsonObject, type StringMap } from '../base/decode.ts';
+import { hostPortsOf, type HostPort } from '../kube/pod/host-ports.ts';
+import { LAST_APPLIED, type Metadata, type Named, type Reference } from '../kube/core/metadata.ts';
+import { requiredOf, type PodAffinityTerm } from '../kube/pod/placement.ts';
+import { hasFinished, readPodStatus, withGrantedResources } from '../kube/pod/status.ts';
+import { readTroubles, type Trouble } from '../kube/pod/trouble.ts';
+import { serviceAccountOf, containersOf, pod, type Pod, type PodSpec } from '../kube/pod/pod.ts';
+import { chargeOf, podUsage, type PodCharge, type Quota } from '../kube/admission/quota.ts';
+import type { Milli } from '../kube/core/quantity.ts';
+import { TOKEN_MOUNT_PATH } from '../kube/pod/volumes.ts';
+import { isWorkloadKind } from '../kube/workload/workload.ts';
+import { Interner } from '../base/interner.ts';
 import { withSharedParts } from './shared-templates.ts';
 
 /** What the Pods of one workload revision have in common. They share one copy of it. */
@@ -19,7 +19,7 @@ export interface PodProfile {
   readonly labels: StringMap;
   readonly owner: Reference | undefined;
   readonly charge: PodCharge;
-  readonly account: string;
+  readonly serviceAccount: string;
   readonly hasToken: boolean;
   readonly priority: number;
   readonly hostPorts: readonly HostPort[];
@@ -85,7 +85,7 @@ export function readPodRecord(object: JsonObject, metadata: Metadata): PodRecord
     namespace,
     owner,
     charge,
-    account: accountOf(spec),
+    serviceAccount: serviceAccountOf(spec),
     hasToken: hasToken(spec, object),
     priority: spec.priority ?? 0,
     hostPorts: hostPortsOf(spec),

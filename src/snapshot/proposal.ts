@@ -1,12 +1,12 @@
-import type { Named } from '../kube/metadata.ts';
+import type { Named } from '../kube/core/metadata.ts';
 import { indexKeysOf, type KindName, type RecordOf } from './kinds.ts';
 import type { Coverage, Snapshot } from './snapshot.ts';
 
 /** The cluster as it will be once one object has been stored. */
 export class Proposal implements Snapshot {
   readonly kubernetesMinor: number | undefined;
-  readonly fleet: Snapshot['fleet'];
-  readonly occupancy: Snapshot['occupancy'];
+  readonly nodeIndex: Snapshot['nodeIndex'];
+  readonly nodeUsage: Snapshot['nodeUsage'];
   readonly isLive: boolean;
   readonly #base: Snapshot;
   readonly #kind: KindName;
@@ -15,8 +15,8 @@ export class Proposal implements Snapshot {
 
   constructor(base: Snapshot, kind: KindName, record: Named) {
     this.kubernetesMinor = base.kubernetesMinor;
-    this.fleet = base.fleet;
-    this.occupancy = base.occupancy;
+    this.nodeIndex = base.nodeIndex;
+    this.nodeUsage = base.nodeUsage;
     this.isLive = base.isLive;
     this.#base = base;
     this.#kind = kind;

@@ -1,6 +1,6 @@
-import { claimUsage, isClaimKey } from '../kube/claim.ts';
-import { ONE, type Milli } from '../kube/quantity.ts';
-import { countsPods, measureOf, type Quota } from '../kube/quota.ts';
+import { pvcUsage, isPvcKey } from '../kube/objects/pvc.ts';
+import { ONE, type Milli } from '../kube/core/quantity.ts';
+import { countsPods, measureOf, type Quota } from '../kube/admission/quota.ts';
 import type { RecordOf } from './kinds.ts';
 import { recordUsage } from './pod-record.ts';
 
@@ -15,7 +15,7 @@ export function countUsage(
   list: <K extends CountedKind>(kind: K) => readonly RecordOf<K>[],
 ): Milli {
   if (key === REPLICA_SETS_KEY) return BigInt(list('ReplicaSet').length) * ONE;
-  if (isClaimKey(key)) return list('PersistentVolumeClaim').reduce((sum, one) => sum + claimUsage(quota, key, one), 0n);
+  if (isPvcKey(key)) return list('PersistentVolumeClaim').reduce((sum, one) => sum + pvcUsage(quota, key, one), 0n);
   if (!countsPods(key) && measureOf(key) === undefined) return 0n;
   return list('Pod').reduce((sum, pod) => sum + recordUsage(quota, key, pod), 0n);
 }

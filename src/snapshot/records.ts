@@ -7,12 +7,12 @@ import {
   valueAt,
   type JsonObject,
   type StringMap,
-} from '../kube/decode.ts';
-import type { Metadata, Named, Reference } from '../kube/metadata.ts';
-import type { RuntimeClassEffects } from '../kube/native-defaults.ts';
-import { tolerations } from '../kube/placement.ts';
-import { resourceList } from '../kube/resources.ts';
-import { templateDigest } from '../kube/template-digest.ts';
+} from '../base/decode.ts';
+import type { Metadata, Named, Reference } from '../kube/core/metadata.ts';
+import type { RuntimeClassEffects } from '../kube/admission/native-defaults.ts';
+import { tolerations } from '../kube/pod/placement.ts';
+import { resourceList } from '../kube/core/resources.ts';
+import { templateDigest } from '../kube/workload/template-digest.ts';
 
 export interface NamespaceRecord extends Named {
   readonly labels: StringMap;

@@ -1,6 +1,6 @@
-import type { Container, PodSpec } from '../kube/pod.ts';
-import type { Workload } from '../kube/workload.ts';
-import { Interner } from './interner.ts';
+import type { Container, PodSpec } from '../kube/pod/pod.ts';
+import type { Workload } from '../kube/workload/workload.ts';
+import { Interner } from '../base/interner.ts';
 
 const parts = new Interner<unknown>();
 const templates = new Interner<Pick<Workload, 'configKeys' | 'templateDigest'> & { readonly spec: PodSpec }>();
@@ -21,7 +21,7 @@ export function withSharedParts(spec: PodSpec): PodSpec {
 
 /** Lets a stored workload share its Pod spec with the ReplicaSet or the Jobs that were made from it. */
 export function withSharedTemplate(workload: Workload): Workload {
-  const { template, configKeys, templateDigest, rollout } = workload;
+  const { template, configKeys, templateDigest, strategy: rollout } = workload;
   const { spec, ...same } = templates.share(templateDigest, () => {
     return { spec: withSharedParts(template.spec), configKeys, templateDigest };
   });

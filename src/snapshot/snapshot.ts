@@ -1,6 +1,6 @@
-import type { Fleet } from './fleet.ts';
+import type { NodeIndex } from './node-index.ts';
 import type { KindName, RecordOf } from './kinds.ts';
-import type { Occupancy } from './occupancy.ts';
+import type { NodeUsage } from './node-usage.ts';
 
 /**
  * How far a kind's records can be trusted.
@@ -18,8 +18,8 @@ export interface Snapshot {
   /** The API server's minor version (34 for 1.34), where known. */
   readonly kubernetesMinor: number | undefined;
   /** These two always follow the cache, never a fresh read, so nothing but a warning may rest on them. */
-  readonly fleet: Fleet;
-  readonly occupancy: Occupancy;
+  readonly nodeIndex: NodeIndex;
+  readonly nodeUsage: NodeUsage;
   /** Whether it comes from a running cluster, where one object's status may lag behind the others. */
   readonly isLive: boolean;
   coverage(kind: KindName): Coverage;

@@ -1,8 +1,8 @@
-import { EMPTY_LIST } from '../kube/decode.ts';
-import type { Named } from '../kube/metadata.ts';
-import { Fleet } from './fleet.ts';
+import { EMPTY_LIST } from '../base/decode.ts';
+import type { Named } from '../kube/core/metadata.ts';
+import { NodeIndex } from './node-index.ts';
 import { indexKeysOf, type KindName, type RecordOf } from './kinds.ts';
-import { Occupancy } from './occupancy.ts';
+import { NodeUsage } from './node-usage.ts';
 import type { Coverage, Snapshot } from './snapshot.ts';
 
 /** Records in named groups. A group's array is built on demand and kept until the group changes. */
@@ -62,8 +62,8 @@ interface Table {
 /** The one store of cluster state, fed by watches or by files. */
 export class Store implements Snapshot {
   kubernetesMinor: number | undefined;
-  readonly fleet = new Fleet();
-  readonly occupancy = new Occupancy();
+  readonly nodeIndex = new NodeIndex();
+  readonly nodeUsage = new NodeUsage();
   readonly isLive: boolean;
   readonly #tables = new Map<KindName, Table>();
   readonly #initialCoverage: Coverage;
@@ -93,8 +93,8 @@ export class Store implements Snapshot {
 
   put<K extends KindName>(kind: K, record: RecordOf<K>): void {
     this.#drop(kind, record.namespace, record.name);
-    if (kind === 'Node') this.fleet.put(record as RecordOf<'Node'>);
-    if (kind === 'Pod') this.occupancy.change(record as RecordOf<'Pod'>, 1);
+    if (kind === 'Node') this.nodeIndex.put(record as RecordOf<'Node'>);
+    if (kind === 'Pod') this.nodeUsage.change(record as RecordOf<'Pod'>, 1);
     const table = this.#table(kind);
     table.byNamespace.set(record.namespace, record.name, record);
     for (const key of indexKeysOf(kind, record)) table.byIndexKey.set(key, record, record);
@@ -103,14 +103,14 @@ export class Store implements Snapshot {
 
   remove(kind: KindName, namespace: string, name: string): void {
     this.#drop(kind, namespace, name);
-    if (kind === 'Node') this.fleet.remove(name);
+    if (kind === 'Node') this.nodeIndex.remove(name);
   }
 
   #drop(kind: KindName, namespace: string, name: string): void {
     const table = this.#table(kind);
     const record = table.byNamespace.get(namespace, name);
     if (record === undefined) return;
-    if (kind === 'Pod') this.occupancy.change(record as RecordOf<'Pod'>, -1);
+    if (kind === 'Pod') this.nodeUsage.change(record as RecordOf<'Pod'>, -1);
     table.byNamespace.delete(namespace, name);
     for (const key of indexKeysOf(kind, record)) table.byIndexKey.delete(key, record);
     table.everything = undefined;

@@ -1,4 +1,4 @@
-import { ownerKey, type Reference } from '../kube/metadata.ts';
+import { ownerKey, type Reference } from '../kube/core/metadata.ts';
 import { KINDS, type KindName, type RecordOf } from './kinds.ts';
 import type { Coverage, Read, Snapshot } from './snapshot.ts';
 
@@ -104,14 +104,14 @@ export class ClusterView<in Allowed extends KindName = KindName> {
     return this.#snapshot.find(kind, key);
   }
 
-  fleet(this: ClusterView<'Node'>): Snapshot['fleet'] {
+  fleet(this: ClusterView<'Node'>): Snapshot['nodeIndex'] {
     this.expectKnown('Node');
-    return this.#snapshot.fleet;
+    return this.#snapshot.nodeIndex;
   }
 
-  occupancy(this: ClusterView<'Pod'>): Snapshot['occupancy'] {
+  occupancy(this: ClusterView<'Pod'>): Snapshot['nodeUsage'] {
     this.expectKnown('Pod');
-    return this.#snapshot.occupancy;
+    return this.#snapshot.nodeUsage;
   }
 
   /** Like `list`, but gives what little there is of an unknown kind. A denial that rests on that becomes a warning. */

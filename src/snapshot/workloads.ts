@@ -1,5 +1,5 @@
-import { own } from '../kube/decode.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, type Workload, type WorkloadKind } from '../kube/workload.ts';
+import { own } from '../base/decode.ts';
+import { isWorkloadKind, WORKLOAD_KINDS, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
 import type { PodRecord } from './pod-record.ts';
 import type { ClusterView } from './view.ts';
 

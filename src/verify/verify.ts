@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../cluster/api-server.ts';
 import { createDryRun, type DryRun } from '../cluster/dry-run.ts';
 import { credentialsFor, type ClusterChoice } from '../cluster/read-cluster.ts';
-import { loadPolicy } from '../policy/load.ts';
+import { loadPolicy } from '../policy-file/load.ts';
 import { digestsAt, RECEIPT_ANNOTATION } from '../report/receipt.ts';
 
 /** The flags of `plimsoll verify`. */

@@ -1,5 +1,5 @@
 import { describeFinding, type Action, type Evaluation } from '../engine/evaluation.ts';
-import { formatPath } from '../kube/path.ts';
+import { formatPath } from '../base/path.ts';
 import { printable } from '../report/terminal.ts';
 import type { Decision } from './decision.ts';
 import { fitLines } from './lines.ts';

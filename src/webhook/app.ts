@@ -5,11 +5,11 @@ import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
 import { inStep, joinBatch } from './batch.ts';
-import { Bodies } from './body.ts';
-import { decide, type Call, type Decision, type Grounds } from './decision.ts';
-import { answerAndLinger } from './linger.ts';
+import { Bodies } from './http/body.ts';
+import { decide, type Call, type Decision, type DecisionContext } from './decision.ts';
+import { answerAndLinger } from './http/linger.ts';
 import type { AdmissionMetrics } from './metrics.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http/http-error.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
 
 /** What the routes and the shutdown sequence tell each other. */
@@ -20,7 +20,7 @@ export interface Traffic {
 
 export interface AdmissionAppOptions {
   /** Asked once per call, so that one policy decides it even across a reload. */
-  readonly grounds: () => Grounds;
+  readonly grounds: () => DecisionContext;
   readonly maxBodyBytes: number;
   readonly traffic: Traffic;
   readonly log: Logger;
@@ -74,7 +74,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     return response.setHeader('Content-Type', 'application/json');
   }
 
-  function refuse(response: Response, { reason, status, message }: Refusal): void {
+  function refuse(response: Response, { reason, status, message }: HttpError): void {
     // Given this header, the API server repeats the call while its timeout lasts.
     if (reason === 'busy') response.setHeader('Retry-After', '1');
     metrics.countRefusal(reason);
@@ -87,10 +87,10 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     void answerAndLinger(response.req, response, json).then(() => (traffic.inFlight -= 1));
   }
 
-  function asRefusal(error: unknown): Refusal {
-    if (error instanceof Refusal) return error;
+  function asRefusal(error: unknown): HttpError {
+    if (error instanceof HttpError) return error;
     log.error({ err: error }, 'request failed');
-    return new Refusal('internal', 'an error in Plimsoll; its log has the cause');
+    return new HttpError('internal', 'an error in Plimsoll; its log has the cause');
   }
 
   function record(call: Call, decision: Decision): string {
@@ -125,7 +125,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
 
   const wrongMethod: RequestHandler = (_request, response) => {
     response.setHeader('Allow', 'POST');
-    refuse(response, new Refusal('wrong-method', 'this route takes an AdmissionReview by POST'));
+    refuse(response, new HttpError('wrong-method', 'this route takes an AdmissionReview by POST'));
   };
 
   const app = createBaseApp();
@@ -137,7 +137,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
   }
   app.use((_request, response) => {
     const routes = 'this port serves POST /mutate and POST /validate; health and metrics are on the ops port';
-    refuse(response, new Refusal('no-such-route', routes));
+    refuse(response, new HttpError('no-such-route', routes));
   });
   return app;
 }

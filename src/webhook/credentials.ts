@@ -3,8 +3,8 @@ import type { SecureContextOptions } from 'node:tls';
 import type { Logger } from 'pino';
 import type { ManagedCertificate } from '../certificates/manage.ts';
 import type { CertificateOptions } from '../certificates/options.ts';
-import type { CertificateSource, Renewable, RenewalWatcher } from '../tls/certificate.ts';
-import { authoritiesFromFile, certificateFromFiles } from '../tls/files.ts';
+import type { CertificateSource, Renewable, RenewalWatcher } from '../certificates/tls/certificate.ts';
+import { authoritiesFromFile, certificateFromFiles } from '../certificates/tls/files.ts';
 import type { ReloadMetrics } from './status-metrics.ts';
 
 export interface CredentialOptions extends CertificateOptions {
@@ -32,7 +32,7 @@ export async function openCredentials(options: CredentialOptions, log: Logger): 
     warnIfExpired(certificate, log);
     return { certificate, clientAuthorities };
   }
-  const { localhostCertificate } = await import('../tls/localhost.ts');
+  const { localhostCertificate } = await import('../certificates/tls/localhost.ts');
   log.warn('generated a self-signed certificate for localhost; an API server needs --cert-secret or --tls-cert');
   return { certificate: await localhostCertificate(), clientAuthorities };
 }

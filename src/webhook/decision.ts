@@ -1,8 +1,8 @@
-import { confirm } from '../cluster/confirm.ts';
+import { confirm } from './confirm.ts';
 import { evaluate } from '../engine/evaluate.ts';
-import { NOTHING_FOUND, type Evaluation, type Submission } from '../engine/evaluation.ts';
-import { applyPatch } from '../engine/verify-patch.ts';
-import { isJsonObject } from '../kube/decode.ts';
+import { NOTHING_FOUND, type Evaluation, type EvaluationRequest } from '../engine/evaluation.ts';
+import { applyPatch } from './verify-patch.ts';
+import { isJsonObject } from '../base/decode.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { FreshReader, Snapshot } from '../snapshot/snapshot.ts';
 import { confirmationBudgetMs } from './deadline.ts';
@@ -16,7 +16,7 @@ export interface Call {
   readonly arrivedAt: number;
 }
 
-export interface Grounds {
+export interface DecisionContext {
   readonly snapshot: Snapshot;
   /** Only a live cluster has one: state from files cannot lag. */
   readonly fresh: FreshReader | undefined;
@@ -40,14 +40,14 @@ const ENGINE = 'engine';
  * Never rejects: whatever goes wrong on our side admits the object and says so.
  * It uses up the review's object, on which the patch is tried.
  */
-export async function decide(call: Call, { snapshot, fresh, policy }: Grounds): Promise<Decision> {
+export async function decide(call: Call, { snapshot, fresh, policy }: DecisionContext): Promise<Decision> {
   const policyDigest = policy.digest;
   const submission = submissionOf(call);
   if (!('stage' in submission)) return { allowed: true, evaluation: submission, policyDigest };
   try {
     const context = { snapshot, policy, now: new Date() };
     const cached = evaluate(submission, context);
-    if (cached.restsOn.length === 0 || fresh === undefined) return conclude(submission, cached, policyDigest);
+    if (cached.readsToConfirm.length === 0 || fresh === undefined) return conclude(submission, cached, policyDigest);
 
     const leftMs = confirmationBudgetMs(call.url) - (performance.now() - call.arrivedAt);
     const signal = AbortSignal.timeout(Math.max(0, Math.floor(leftMs)));
@@ -60,7 +60,7 @@ export async function decide(call: Call, { snapshot, fresh, policy }: Grounds): 
 }
 
 /** What the engine is to judge or, where there is nothing to judge, the evaluation itself. */
-function submissionOf({ stage, review }: Call): Submission | Evaluation {
+function submissionOf({ stage, review }: Call): EvaluationRequest | Evaluation {
   const { operation, group, kind, subresource, namespace, object, requester } = review;
   if (operation !== 'CREATE' && operation !== 'UPDATE') return NOTHING_FOUND;
   if (!isJsonObject(object)) return lacking('object');
@@ -74,7 +74,7 @@ function lacking(field: string): Evaluation {
   return { ...NOTHING_FOUND, malformed: { path: [], message: `request.${field} is not an object` } };
 }
 
-function conclude({ stage, object }: Submission, evaluation: Evaluation, policyDigest: string): Decision {
+function conclude({ stage, object }: EvaluationRequest, evaluation: Evaluation, policyDigest: string): Decision {
   const allowed = stage === 'mutate' || !evaluation.findings.some(({ action }) => action === 'deny');
   try {
     applyPatch(object, evaluation.patch);

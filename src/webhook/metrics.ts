@@ -2,7 +2,7 @@ import { Counter, Histogram, type Registry } from 'prom-client';
 import { RULES } from '../rules/index.ts';
 import { KIND_NAMES } from '../snapshot/kinds.ts';
 import type { Call, Decision } from './decision.ts';
-import type { RefusalReason } from './refusal.ts';
+import type { RefusalReason } from './http/http-error.ts';
 
 const DURATION_BUCKETS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10];
 

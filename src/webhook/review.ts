@@ -1,8 +1,8 @@
 import type { Requester } from '../engine/evaluation.ts';
-import { isJsonObject, type JsonObject } from '../kube/decode.ts';
-import { kindOfResource } from '../kube/identity.ts';
-import { blankManagedFields } from '../kube/managed-fields.ts';
-import { Refusal } from './refusal.ts';
+import { isJsonObject, type JsonObject } from '../base/decode.ts';
+import { kindOfResource } from '../kube/core/identity.ts';
+import { blankManagedFields } from '../cluster/managed-fields.ts';
+import { HttpError } from './http/http-error.ts';
 
 export const REVIEW_API_VERSION = 'admission.k8s.io/v1';
 
@@ -54,14 +54,17 @@ export function decodeReview(body: Buffer): Review {
 }
 
 function parseJson(body: Buffer): unknown {
-  if (body.length === 0) throw new Refusal('not-json', 'the body is empty; expected an AdmissionReview in JSON');
+  if (body.length === 0) throw new HttpError('not-json', 'the body is empty; expected an AdmissionReview in JSON');
   const hasByteOrderMark = body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf;
   try {
     return JSON.parse(blankManagedFields(body).toString('utf8', hasByteOrderMark ? 3 : 0));
   } catch (error) {
     // The parser's own message quotes the body, which may hold secrets.
     const position = /JSON at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
-    throw new Refusal('not-json', `the body is not JSON${position === undefined ? '' : ` (at character ${position})`}`);
+    throw new HttpError(
+      'not-json',
+      `the body is not JSON${position === undefined ? '' : ` (at character ${position})`}`,
+    );
   }
 }
 
@@ -93,6 +96,6 @@ function textOrEmpty(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-function notAReview(cause: string): Refusal {
-  return new Refusal('not-a-review', `not an AdmissionReview v1: ${cause}`);
+function notAReview(cause: string): HttpError {
+  return new HttpError('not-a-review', `not an AdmissionReview v1: ${cause}`);
 }

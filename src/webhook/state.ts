@@ -6,7 +6,7 @@ import type { KindName } from '../snapshot/kinds.ts';
 import type { Coverage, FreshReader, Snapshot } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import { isAbsentAddOn, isKnown } from '../snapshot/view.ts';
-import { InputError } from '../yaml/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 
 /** What the webhook knows of the cluster, wherever that comes from. */
 export interface State {

@@ -1,6 +1,6 @@
 import { load, type LoadOptions, type State } from 'js-yaml';
-import { isJsonObject } from '../kube/decode.ts';
-import type { Path } from '../kube/path.ts';
+import { isJsonObject } from '../base/decode.ts';
+import type { Path } from '../base/path.ts';
 import { MERGE_KEY } from './dialects.ts';
 
 interface ParsedNode {

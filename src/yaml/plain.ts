@@ -1,5 +1,5 @@
-import { isJsonObject } from '../kube/decode.ts';
-import type { Path } from '../kube/path.ts';
+import { isJsonObject } from '../base/decode.ts';
+import type { Path } from '../base/path.ts';
 import { MERGE_KEY, type Dialect } from './dialects.ts';
 
 export const MAX_DEPTH = 200;

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync,
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MAIN } from '../../scripts/bundle.ts';
-import { issueForLocalhost } from '../../src/tls/localhost.ts';
+import { issueForLocalhost } from '../../src/certificates/tls/localhost.ts';
 import { must, ref } from '../support/api-client.ts';
 import { startControlPlane } from '../support/control-plane.ts';
 import { eventually } from '../support/eventually.ts';

@@ -8,7 +8,7 @@ import { pino } from 'pino';
 import type { TestContext } from 'vitest';
 import { manageCertificate, type ManageOptions } from '../../src/certificates/manage.ts';
 import { CONFIGURATION_KINDS } from '../../src/certificates/trust.ts';
-import { splitBundle } from '../../src/tls/certificate.ts';
+import { splitBundle } from '../../src/certificates/tls/certificate.ts';
 import { must, ref } from '../support/api-client.ts';
 import { eventually } from '../support/eventually.ts';
 import { startRelay } from '../support/relay.ts';

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { checkCertificateOptions } from '../../src/certificates/options.ts';
 import { newKeyring, nextStep } from '../../src/certificates/renewal.ts';
 import { readSecret, secretData } from '../../src/certificates/secret-format.ts';
-import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts } from '../../src/tls/issue.ts';
+import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts } from '../../src/certificates/tls/issue.ts';
 
 const hosts = ['plimsoll.plimsoll.svc', '10.0.0.1', '::1', 'FD00:0:0::a:1', '::ffff:10.0.0.2', '1::'];
 const start = Date.now();

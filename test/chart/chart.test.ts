@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
 import { findTool } from '../../scripts/tools.ts';
 import { interceptions } from '../../src/engine/interceptions.ts';
-import { isBlankPolicy, parsePolicy } from '../../src/policy/load.ts';
+import { isBlankPolicy, parsePolicy } from '../../src/policy-file/load.ts';
 import { kindsNeeded } from '../../src/rules/index.ts';
 import { KINDS } from '../../src/snapshot/kinds.ts';
 import { plimsoll } from '../cli/run.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/bundle.ts';
 import { findTool } from '../../scripts/tools.ts';
-import { parsePolicy } from '../../src/policy/load.ts';
+import { parsePolicy } from '../../src/policy-file/load.ts';
 import { run } from '../support/processes.ts';
 import { CHART, EVERYTHING, render, template } from './render.ts';
 

@@ -1,12 +1,12 @@
 import { evaluate } from '../../src/engine/evaluate.ts';
-import type { Environment, Evaluation, Stage, Submission } from '../../src/engine/evaluation.ts';
-import { identify } from '../../src/kube/identity.ts';
+import type { Environment, Evaluation, Stage, EvaluationRequest } from '../../src/engine/evaluation.ts';
+import { identify } from '../../src/kube/core/identity.ts';
 import { NAMESPACE, NOW, policyOf, stateOf } from '../rules/cases.ts';
 
 export const CONTROLLER = 'system:serviceaccount:kube-system:replicaset-controller';
 export const GUARANTEED_ONLY = { rules: { 'qos-class': { minimum: 'Guaranteed' } } };
 
-export interface Request extends Partial<Environment & Pick<Submission, 'subresource' | 'kind'>> {
+export interface Request extends Partial<Environment & Pick<EvaluationRequest, 'subresource' | 'kind'>> {
   policy?: any;
   state?: any[];
   old?: any;
@@ -14,7 +14,7 @@ export interface Request extends Partial<Environment & Pick<Submission, 'subreso
   stage?: Stage;
 }
 
-export function requestOf(object: any, request: Request = {}): [Submission, Environment] {
+export function requestOf(object: any, request: Request = {}): [EvaluationRequest, Environment] {
   const { policy, state, old, user = 'ada', stage = 'validate', subresource, kind, ...environment } = request;
   const identity = kind === undefined ? identify(object, NAMESPACE) : { group: 'apps', kind, namespace: NAMESPACE };
   return [

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { confirm } from '../../src/cluster/confirm.ts';
+import { confirm } from '../../src/webhook/confirm.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
 import { verifyPatch } from '../support/verify-patch.ts';
 import { memoryLimit } from '../../src/rules/resources/memory-limit.ts';
@@ -29,10 +29,10 @@ async function confirmed(object: any, request: Request, live?: any[]) {
 
 describe('confirmation', () => {
   test('what passes, and a denial that needs no state, rest on nothing', () => {
-    expect(admit(deployment(), { state: [CAPS] }).restsOn).toEqual([]);
-    expect(admit(pod(), { stage: 'mutate', state: [account('default')] }).restsOn).toEqual([]);
+    expect(admit(deployment(), { state: [CAPS] }).readsToConfirm).toEqual([]);
+    expect(admit(pod(), { stage: 'mutate', state: [account('default')] }).readsToConfirm).toEqual([]);
     const denied = admit(pod(), { policy: GUARANTEED_ONLY });
-    expect([verdict(denied, 'qos-class'), denied.restsOn]).toEqual(['deny', []]);
+    expect([verdict(denied, 'qos-class'), denied.readsToConfirm]).toEqual(['deny', []]);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { formatPath } from '../../src/kube/path.ts';
-import { WORKLOAD_KINDS } from '../../src/kube/workload.ts';
+import { formatPath } from '../../src/base/path.ts';
+import { WORKLOAD_KINDS } from '../../src/kube/workload/workload.ts';
 import { account, deployment, limitRange, pod, sized, workload } from '../support/objects.ts';
 import { admit, CONTROLLER, GUARANTEED_ONLY, ownedBy, verdict, type Request } from './admit.ts';
 
@@ -86,8 +86,11 @@ describe('exceptions', () => {
 
   test('a Pod whose ReplicaSet is not cached yet asks for a fresh read of it', () => {
     const request = { policy: waiving({ names: ['web'] }), user: CONTROLLER, stage: 'mutate' } as const;
-    const { restsOn } = admit(itsPod, { ...request, state: [account('default'), workload('ReplicaSet')] });
-    expect(restsOn).toContainEqual({ kind: 'ReplicaSet', namespace: 'default', name: 'web-5d' });
+    const { readsToConfirm } = admit(itsPod, {
+      ...request,
+      state: [account('default'), workload('ReplicaSet')],
+    });
+    expect(readsToConfirm).toContainEqual({ kind: 'ReplicaSet', namespace: 'default', name: 'web-5d' });
   });
 
   test('one for a user admits the template, and still tells that its Pods will be patched', () => {

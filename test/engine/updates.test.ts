@@ -113,8 +113,11 @@ describe('the scale subresource', () => {
 
   test('of a workload that is not cached is skipped, and asks for a fresh read', () => {
     const state = [deployment(sized(), {}, 'other')];
-    const { skipped, restsOn } = admit(scaleOf(2), { ...request, state, old: scaleOf(1) });
-    expect([skipped.length > 0, restsOn]).toEqual([true, [{ kind: 'Deployment', namespace: 'default', name: 'web' }]]);
+    const { skipped, readsToConfirm } = admit(scaleOf(2), { ...request, state, old: scaleOf(1) });
+    expect([skipped.length > 0, readsToConfirm]).toEqual([
+      true,
+      [{ kind: 'Deployment', namespace: 'default', name: 'web' }],
+    ]);
   });
 });
 

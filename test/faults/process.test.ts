@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { issueForLocalhost } from '../../src/tls/localhost.ts';
+import { issueForLocalhost } from '../../src/certificates/tls/localhost.ts';
 import { startControlPlane, type ControlPlane } from '../support/control-plane.ts';
 import { container, deployment, pod, quota, sized } from '../support/objects.ts';
 import { underStream } from './harm.ts';

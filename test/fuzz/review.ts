@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { encodeAnswer } from '../../src/webhook/answer.ts';
 import { logDecision } from '../../src/webhook/audit.ts';
 import { decide } from '../../src/webhook/decision.ts';
-import { Refusal } from '../../src/webhook/refusal.ts';
+import { HttpError } from '../../src/webhook/http/http-error.ts';
 import { decodeReview, type WebhookStage } from '../../src/webhook/review.ts';
 import { reviewOf } from '../faults/reviews.ts';
 import { NAMESPACE } from '../rules/cases.ts';
@@ -90,7 +90,7 @@ export function reviewInput(random: Random) {
   const stage = review.request?.kind?.kind === 'Pod' && random.chance(0.5) ? 'mutate' : 'validate';
   const run = () =>
     judgeBody(text, stage, one.loaded).catch((error) => {
-      if (error instanceof Refusal) return 'refused';
+      if (error instanceof HttpError) return 'refused';
       throw error;
     });
   return { text, run };

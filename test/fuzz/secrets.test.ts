@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readTroubles } from '../../src/kube/pod-trouble.ts';
+import { readTroubles } from '../../src/kube/pod/trouble.ts';
 import { parseManifests } from '../../src/manifests/load.ts';
 
 const SECRET = 'Zq8xV2mK';

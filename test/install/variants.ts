@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/bundle.ts';
-import { issueAuthority, issueLeaf } from '../../src/tls/issue.ts';
+import { issueAuthority, issueLeaf } from '../../src/certificates/tls/issue.ts';
 import { example } from '../chart/render.ts';
 import { eventually } from '../support/eventually.ts';
 import { run } from '../support/processes.ts';

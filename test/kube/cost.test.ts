@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { defaultChoices } from '../../src/kube/limit-range.ts';
-import { withNativeDefaults } from '../../src/kube/native-defaults.ts';
-import { podCost } from '../../src/kube/pod-cost.ts';
-import { pod as decodePod } from '../../src/kube/pod.ts';
-import { qosClassOf } from '../../src/kube/qos.ts';
-import { chargeOf, podUsage } from '../../src/kube/quota.ts';
+import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
+import { withNativeDefaults } from '../../src/kube/admission/native-defaults.ts';
+import { podCost } from '../../src/kube/pod/cost.ts';
+import { pod as decodePod } from '../../src/kube/pod/pod.ts';
+import { qosClassOf } from '../../src/kube/pod/qos.ts';
+import { chargeOf, podUsage } from '../../src/kube/admission/quota.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { container, limitRange, quota, sized } from '../support/objects.ts';
 

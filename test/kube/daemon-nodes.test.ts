@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { daemonNodes } from '../../src/kube/daemon-nodes.ts';
-import { pod } from '../../src/kube/pod.ts';
+import { daemonNodes } from '../../src/kube/workload/daemon-nodes.ts';
+import { pod } from '../../src/kube/pod/pod.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 
 const tainted = (key: string, effect = 'NoSchedule') => ({ taints: [{ key, effect }] });

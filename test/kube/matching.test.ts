@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fitsGlob } from '../../src/kube/glob.ts';
-import { meets, selects } from '../../src/kube/selector.ts';
+import { fitsGlob } from '../../src/base/glob.ts';
+import { meets, selects } from '../../src/kube/core/selector.ts';
 
 test.each([
   ['In', ['a', 'b'], ['a', 'b'], ['c', '', undefined]],

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatQuantity, parseQuantity, roundDown, roundUp } from '../../src/kube/quantity.ts';
-import { resourceList } from '../../src/kube/resources.ts';
+import { formatQuantity, parseQuantity, roundDown, roundUp } from '../../src/kube/core/quantity.ts';
+import { resourceList } from '../../src/kube/core/resources.ts';
 
 const SEEDED = { seed: 1, numRuns: 500 };
 const resource = fc.constantFrom('cpu', 'memory', 'requests.storage', 'pods');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { templateDigest } from '../../src/kube/template-digest.ts';
+import { templateDigest } from '../../src/kube/workload/template-digest.ts';
 
 function digest(container: object = {}, spec: object = {}, labels: object = {}) {
   const containers = [{ name: 'app', image: 'app:1', ...container }];

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadManifests, parseManifests, type Manifests } from '../../src/manifests/load.ts';
-import { describeProblem } from '../../src/yaml/input-error.ts';
+import { describeProblem } from '../../src/base/input-error.ts';
 import { folderWith } from '../yaml/folder.ts';
 
 const pod = (name: string) => `apiVersion: v1\nkind: Pod\nmetadata: {name: ${name}}\n`;

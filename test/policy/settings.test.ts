@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import type { Target } from '../../src/policy/match.ts';
+import type { MatchTarget } from '../../src/policy/match.ts';
 import { NOW, policyOf } from '../rules/cases.ts';
 
-const TARGET: Target = {
+const TARGET: MatchTarget = {
   namespace: 'prod-eu',
   namespaceLabels: { tier: 'gold' },
   labels: { app: 'web' },
@@ -13,7 +13,7 @@ const TARGET: Target = {
   requester: { username: 'ada@example.com', groups: ['staff', 'team:shop'] },
 };
 
-function setting(policy: object, id: string, target: Partial<Target> = {}): any {
+function setting(policy: object, id: string, target: Partial<MatchTarget> = {}): any {
   return policyOf(policy)
     .settingsFor({ ...TARGET, ...target })
     .find(({ rule }) => rule.id === id);
@@ -53,7 +53,7 @@ describe('layers', () => {
 });
 
 describe('exceptions', () => {
-  const waives = (fields: object, target: Partial<Target> = {}, now = NOW, rule = 'qos-class') =>
+  const waives = (fields: object, target: Partial<MatchTarget> = {}, now = NOW, rule = 'qos-class') =>
     policyOf({ exceptions: [{ rules: ['qos-class'], reason: 'r', ...fields }] }).exceptionFor(
       rule,
       { ...TARGET, ...target },

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
 import type { Finding } from '../../src/engine/evaluation.ts';
-import { evaluateManifests } from '../../src/engine/together.ts';
-import { identify } from '../../src/kube/identity.ts';
-import { parsePolicy } from '../../src/policy/load.ts';
+import { evaluateManifests } from '../../src/check/manifest-set.ts';
+import { identify } from '../../src/kube/core/identity.ts';
+import { parsePolicy } from '../../src/policy-file/load.ts';
 import { FileState } from '../../src/snapshot/file-state.ts';
 
 export const NAMESPACE = 'default';

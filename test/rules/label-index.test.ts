@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { selects } from '../../src/kube/selector.ts';
+import { selects } from '../../src/kube/core/selector.ts';
 import { candidateBudgets, candidatesBy } from '../../src/rules/disruption/label-index.ts';
 
 const key = fc.constantFrom('app', 'tier', 'apps.kubernetes.io/pod-index');

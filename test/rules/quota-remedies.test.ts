@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Finding } from '../../src/engine/evaluation.ts';
-import { formatQuantity, parseQuantity } from '../../src/kube/quantity.ts';
+import { formatQuantity, parseQuantity } from '../../src/kube/core/quantity.ts';
 import { workloadOf } from '../accuracy/quota/scenario.ts';
 import { Random } from '../support/random.ts';
 import { check } from './cases.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { editPod } from '../../src/engine/draft.ts';
+import { editPod } from '../../src/engine/patch.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
-import { selectsNode } from '../../src/kube/node.ts';
-import { pod } from '../../src/kube/pod.ts';
-import { hasLabels } from '../../src/kube/selector.ts';
+import { selectsNode } from '../../src/kube/objects/node.ts';
+import { pod } from '../../src/kube/pod/pod.ts';
+import { hasLabels } from '../../src/kube/core/selector.ts';
 import { confine } from '../../src/rules/scheduling/confinement.ts';
 import { Shortlist } from '../../src/rules/scheduling/shortlist.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { renderPage } from '../../src/scan/html/page.ts';
+import { renderPage } from '../../src/report/html/page.ts';
 import { quota, sized } from '../support/objects.ts';
 import { SHOP } from './shop.ts';
 import { running, scanOf, storedPod, within } from './world.ts';

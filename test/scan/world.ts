@@ -1,4 +1,4 @@
-import { identify } from '../../src/kube/identity.ts';
+import { identify } from '../../src/kube/core/identity.ts';
 import type { Scan } from '../../src/scan/scan.ts';
 import { Walk, wholeCluster } from '../../src/scan/walk.ts';
 import { KIND_NAMES } from '../../src/snapshot/kinds.ts';

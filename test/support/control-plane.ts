@@ -2,7 +2,7 @@ import { createPrivateKey, randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { issueForLocalhost } from '../../src/tls/localhost.ts';
+import { issueForLocalhost } from '../../src/certificates/tls/localhost.ts';
 import { must, ref } from './api-client.ts';
 import { findBinaries, type Binaries } from './binaries.ts';
 import { eventually } from './eventually.ts';

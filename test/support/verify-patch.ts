@@ -1,5 +1,5 @@
 import type { PatchOperation } from '../../src/engine/evaluation.ts';
-import { applyPatch } from '../../src/engine/verify-patch.ts';
+import { applyPatch } from '../../src/webhook/verify-patch.ts';
 
 /** A patched copy of the object. Throws where the API server would fail the request. */
 export function verifyPatch(object: any, patch: readonly PatchOperation[]): unknown {

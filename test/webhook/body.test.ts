@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
-import { Bodies } from '../../src/webhook/body.ts';
+import { Bodies } from '../../src/webhook/http/body.ts';
 
 test('each stalled body is refused at its timeout, in whatever order the others were released', async () => {
   const bodies = new Bodies(1024);

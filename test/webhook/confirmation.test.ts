@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { loadState } from '../../src/manifests/state.ts';
-import { loadPolicy } from '../../src/policy/load.ts';
+import { loadPolicy } from '../../src/policy-file/load.ts';
 import type { FreshReader } from '../../src/snapshot/snapshot.ts';
 import { decide } from '../../src/webhook/decision.ts';
 import { decodeReview } from '../../src/webhook/review.ts';

@@ -10,7 +10,7 @@ const NOTHING = { name: 'web', findings: [], skipped: [], errors: [], exceptions
 it('admits a Pod unpatched when the patch does not apply', async () => {
   const server = await serve();
   const patch = [{ op: 'remove', path: '/spec/absent/0' }] as const;
-  vi.mocked(evaluate).mockReturnValueOnce({ ...NOTHING, patch, restsOn: [] });
+  vi.mocked(evaluate).mockReturnValueOnce({ ...NOTHING, patch, readsToConfirm: [] });
   expect(await server.answer('/mutate', captured('bench.mutate'))).toEqual({
     uid: expect.any(String),
     allowed: true,

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { issueForLocalhost } from '../../src/tls/localhost.ts';
+import { issueForLocalhost } from '../../src/certificates/tls/localhost.ts';
 import { eventually } from '../support/eventually.ts';
 import { captured, mount, openCall, podReview, POLICY_HEADER, serve } from './harness.ts';
 

@@ -1,7 +1,7 @@
-import { describeAutoscaler } from '../../kube/autoscaler.ts';
-import { keepsEveryPod, needsScale, podsToKeep, type Budget } from '../../kube/budget.ts';
-import { RESOURCE_METRICS } from '../../kube/scaling-metrics.ts';
-import { count, nameSome } from '../wording.ts';
+import { describeAutoscaler } from '../../kube/objects/autoscaler.ts';
+import { keepsEveryPod, needsScale, podsToKeep, type Pdb } from '../../kube/objects/pdb.ts';
+import { RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
+import { count, nameSome } from '../../base/wording.ts';
 import { hasScale, podCount, type Member } from './members.ts';
 
 /** Why a budget allows no eviction. */
@@ -15,7 +15,7 @@ export interface Blockage {
 
 const ALLOW_ONE = 'set maxUnavailable: 1';
 
-function settingOf({ minAvailable, maxUnavailable }: Budget): string {
+function settingOf({ minAvailable, maxUnavailable }: Pdb): string {
   return maxUnavailable === undefined ? `minAvailable ${minAvailable}` : `maxUnavailable ${maxUnavailable}`;
 }
 
@@ -24,13 +24,13 @@ function sum(members: readonly Member[], amountOf: (member: Member) => number): 
 }
 
 /** For a budget that no number of replicas satisfies. */
-export function bySetting(budget: Budget, members: readonly Member[]): Blockage {
+export function bySetting(budget: Pdb, members: readonly Member[]): Blockage {
   const isUnset = budget.minAvailable === undefined && budget.maxUnavailable === undefined;
   const reason = isUnset ? 'it sets neither minAvailable nor maxUnavailable' : `${settingOf(budget)} keeps every Pod`;
   return { cause: 'setting', reason, remedy: isUnset ? ALLOW_ONE : `${ALLOW_ONE} instead`, members };
 }
 
-function byController(budget: Budget, members: readonly Member[]): Blockage {
+function byController(budget: Pdb, members: readonly Member[]): Blockage {
   const titles = nameSome(members.map(({ title }) => title));
   return {
     cause: 'controller',
@@ -47,7 +47,7 @@ function describeMember(member: Member): string {
   return `${part} at the ${autoscaler.minReplicas === 0 ? 'lowest step' : 'minimum'} of ${describeAutoscaler(autoscaler)}`;
 }
 
-function remedyFor({ minAvailable }: Budget, members: readonly Member[], pods: number): string {
+function remedyFor({ minAvailable }: Pdb, members: readonly Member[], pods: number): string {
   const lower = pods === 1 ? 'remove the budget' : `set minAvailable: ${pods - 1}`;
   if (members.some((member) => podCount(member) < member.size)) return `select all Pods of each workload, or ${lower}`;
   if (!members.every(hasScale) || minAvailable === undefined) return lower;
@@ -68,7 +68,7 @@ function atLowestLoad(members: readonly Member[]): Member[] {
 }
 
 /** Follows the disruption controller's count, with every Pod ready and every autoscaler at its minimum. */
-export function blockageOf(budget: Budget, selected: readonly Member[]): Blockage | undefined {
+export function blockageOf(budget: Pdb, selected: readonly Member[]): Blockage | undefined {
   const unscalable = selected.filter((member) => member.present && member.kind !== undefined && !hasScale(member));
   const hasPods = selected.some((member) => podCount(member) > 0 || (member.present && member.kind === 'CronJob'));
   if (needsScale(budget) && unscalable.length > 0 && hasPods) return byController(budget, unscalable);

@@ -1,15 +1,15 @@
-import type { Budget } from '../../kube/budget.ts';
-import type { StringMap } from '../../kube/decode.ts';
-import { ORDINAL_LABELS, podLabelsOf } from '../../kube/pod-labels.ts';
-import type { LabelSelector } from '../../kube/selector.ts';
-import { indexBy, oncePerList, type Index } from '../../snapshot/list-index.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import type { StringMap } from '../../base/decode.ts';
+import { ORDINAL_LABELS, podLabelsOf } from '../../kube/workload/pod-labels.ts';
+import type { LabelSelector } from '../../kube/core/selector.ts';
+import { indexBy, oncePerList, type Index } from '../../base/list-index.ts';
 
 // Holding every budget of a namespace against every workload is quadratic. These lookups give a few candidates,
 // among them all that match.
 
 /** The key of budgets that demand no one label. No pair looks like it. */
 const ANY = '';
-const indexBudgets = oncePerList((budgets: readonly Budget[]) => {
+const indexBudgets = oncePerList((budgets: readonly Pdb[]) => {
   const demanding = indexBy(budgets, ({ selector }) => pairsOf(selector?.matchLabels));
   return indexBy(budgets, ({ selector }) => [rarestPair(selector, demanding) ?? ANY]);
 });
@@ -42,7 +42,7 @@ export function candidatesBy<T>(
 export const candidateWorkloads = candidatesBy(podLabelsOf);
 
 /** By name, as the list is. */
-export function candidateBudgets(budgets: readonly Budget[], labelSets: readonly StringMap[]): readonly Budget[] {
+export function candidateBudgets(budgets: readonly Pdb[], labelSets: readonly StringMap[]): readonly Pdb[] {
   if (budgets.length <= 1) return budgets;
   const index = indexBudgets(budgets);
   const keys = new Set([ANY, ...labelSets.flatMap((labels) => pairsOf(labels))]);

@@ -1,12 +1,12 @@
-import { isScalable, type Autoscaler } from '../../kube/autoscaler.ts';
-import type { Budget } from '../../kube/budget.ts';
-import { daemonNodes } from '../../kube/daemon-nodes.ts';
-import type { StringMap } from '../../kube/decode.ts';
-import { podsAtOnce } from '../../kube/job.ts';
-import type { Reference } from '../../kube/metadata.ts';
-import { cohortsOf, type Cohort } from '../../kube/pod-labels.ts';
-import { selects, type LabelSelector } from '../../kube/selector.ts';
-import { describeWorkload, isWorkloadKind, WORKLOAD_KINDS, type Workload } from '../../kube/workload.ts';
+import { isScalable, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import { daemonNodes } from '../../kube/workload/daemon-nodes.ts';
+import type { StringMap } from '../../base/decode.ts';
+import { podsAtOnce } from '../../kube/workload/job.ts';
+import type { Reference } from '../../kube/core/metadata.ts';
+import { cohortsOf, type Cohort } from '../../kube/workload/pod-labels.ts';
+import { selects, type LabelSelector } from '../../kube/core/selector.ts';
+import { describeWorkload, isWorkloadKind, WORKLOAD_KINDS, type Workload } from '../../kube/workload/workload.ts';
 import { AUTOSCALER_KINDS, autoscalersOf } from '../../snapshot/autoscalers.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
@@ -48,7 +48,7 @@ function daemonCount(cluster: BudgetView, workload: Workload): number {
 }
 
 export function sizeOf(cluster: BudgetView, workload: Workload): Sizing {
-  const { kind, replicas = 0, paused, run } = workload;
+  const { kind, replicas = 0, paused, job: run } = workload;
   if (kind === 'DaemonSet') return { size: daemonCount(cluster, workload) };
   // Between its runs a CronJob adds nothing to a budget.
   if (run !== undefined) return { size: kind === 'CronJob' || paused ? 0 : podsAtOnce(run, replicas) };
@@ -80,12 +80,12 @@ function cohortsUnder(
   return cohortsOf(workload, pods, [selector, ...others]).filter(({ labels }) => selects(selector, labels));
 }
 
-export function selectsTemplate({ selector }: Budget, workload: Workload): boolean {
+export function selectsTemplate({ selector }: Pdb, workload: Workload): boolean {
   return selector !== undefined && cohortsUnder(selector, workload, Math.max(1, workload.replicas ?? 1)).length > 0;
 }
 
 /** The namespace's budgets, less most of those that select no Pod with any of these labels. */
-export function budgetsNear(cluster: BudgetView, namespace: string, labelSets: readonly StringMap[]): Budget[] {
+export function budgetsNear(cluster: BudgetView, namespace: string, labelSets: readonly StringMap[]): Pdb[] {
   cluster.expectReadable('PodDisruptionBudget');
   return candidateBudgets(cluster.peek('PodDisruptionBudget', namespace), labelSets).filter(
     ({ deleting }) => !deleting,
@@ -108,7 +108,7 @@ function workloadMember(
 ): Member {
   const sizing = sizeOf(cluster, workload);
   const isScheduled = workload.kind === 'CronJob' && !workload.paused;
-  const present = sizing.size > 0 || isScheduled || (workload.run !== undefined && stored.length > 0);
+  const present = sizing.size > 0 || isScheduled || (workload.job !== undefined && stored.length > 0);
   return {
     ...sizing,
     title: describeWorkload(workload),
@@ -127,7 +127,7 @@ export interface Search {
 }
 
 /** All that a budget selects: by template where there is one, and else by the labels that stored Pods have. */
-export function membersOf(cluster: BudgetView, budget: Budget, { proposed, others }: Search = {}): Member[] {
+export function membersOf(cluster: BudgetView, budget: Pdb, { proposed, others }: Search = {}): Member[] {
   const { namespace, selector } = budget;
   if (selector === undefined) return [];
   for (const kind of POD_SOURCES) cluster.expectReadable(kind);

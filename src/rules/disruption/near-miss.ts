@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { LabelSelector } from '../../kube/selector.ts';
-import { describeWorkload, type Workload } from '../../kube/workload.ts';
+import type { LabelSelector } from '../../kube/core/selector.ts';
+import { describeWorkload, type Workload } from '../../kube/workload/workload.ts';
 
 const MAX_SLIPS = 2;
 

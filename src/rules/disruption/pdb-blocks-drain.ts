@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { describeBudget, keepsEveryPod, type Budget } from '../../kube/budget.ts';
-import type { Path } from '../../kube/path.ts';
-import { podLabelsOf } from '../../kube/pod-labels.ts';
-import { minReplicasPath, type Autoscaler } from '../../kube/autoscaler.ts';
-import { isWorkloadKind, templatePath, type Workload } from '../../kube/workload.ts';
+import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
+import type { Path } from '../../base/path.ts';
+import { podLabelsOf } from '../../kube/workload/pod-labels.ts';
+import { minReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import { isWorkloadKind, templatePath, type Workload } from '../../kube/workload/workload.ts';
 import { targetOf } from '../../snapshot/autoscalers.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
@@ -23,13 +23,13 @@ function isAllowed({ members }: Blockage, { options: { allowSinglePod } }: Budge
   return allowSinglePod && members.reduce((sum, member) => sum + podCount(member), 0) === 1;
 }
 
-function problemOf(budget: Budget, { reason, remedy }: Blockage, path: Path): Problem {
-  const message = `${describeBudget(budget)} will block drains: ${reason}`;
+function problemOf(budget: Pdb, { reason, remedy }: Blockage, path: Path): Problem {
+  const message = `${describePdb(budget)} will block drains: ${reason}`;
   return { path, message, remedy, key: budget.name, ceiling: 'warn' };
 }
 
 /** The blocked budgets over a workload. */
-function* blockedOver(workload: Workload, context: BudgetContext): Generator<[Budget, Blockage]> {
+function* blockedOver(workload: Workload, context: BudgetContext): Generator<[Pdb, Blockage]> {
   const { cluster } = context;
   for (const budget of budgetsNear(cluster, workload.namespace, [podLabelsOf(workload)])) {
     if (!selectsTemplate(budget, workload)) continue;
@@ -48,7 +48,7 @@ function* checkAutoscaler({ record }: ObjectChange<Autoscaler>, context: BudgetC
   }
 }
 
-function* checkBudget({ record: budget }: ObjectChange<Budget>, context: BudgetContext): Generator<Problem> {
+function* checkBudget({ record: budget }: ObjectChange<Pdb>, context: BudgetContext): Generator<Problem> {
   const { cluster } = context;
   if (budget.selector === undefined) return;
   const members = membersOf(cluster, budget);
@@ -105,7 +105,7 @@ spec:
     if (workload.owner !== undefined && isWorkloadKind(workload.owner.kind)) return;
     for (const [budget, blockage] of blockedOver(workload, context)) {
       const own = blockage.members.find((member) => member.workload === workload);
-      const isCounted = blockage.cause === 'count' && workload.run === undefined && workload.replicas !== undefined;
+      const isCounted = blockage.cause === 'count' && workload.job === undefined && workload.replicas !== undefined;
       const path = isCounted ? ['spec', 'replicas'] : [...templatePath(workload.kind), 'metadata', 'labels'];
       const problem = problemOf(budget, blockage, path);
       const awaitsAutoscaler = isCounted && old === undefined && own?.autoscaler === undefined;

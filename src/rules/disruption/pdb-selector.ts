@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { describeBudget, type Budget } from '../../kube/budget.ts';
-import type { Path } from '../../kube/path.ts';
-import { cohortsOf, podLabelsOf } from '../../kube/pod-labels.ts';
-import { formatSelector, selects, type LabelSelector } from '../../kube/selector.ts';
-import { describeWorkload, isWorkloadKind, templatePath } from '../../kube/workload.ts';
+import { describePdb, type Pdb } from '../../kube/objects/pdb.ts';
+import type { Path } from '../../base/path.ts';
+import { cohortsOf, podLabelsOf } from '../../kube/workload/pod-labels.ts';
+import { formatSelector, selects, type LabelSelector } from '../../kube/core/selector.ts';
+import { describeWorkload, isWorkloadKind, templatePath } from '../../kube/workload/workload.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { defineRule, type Problem } from '../rule.ts';
-import { nameSome } from '../wording.ts';
+import { nameSome } from '../../base/wording.ts';
 import {
   BUDGET_NEEDS,
   budgetsNear,
@@ -20,12 +20,12 @@ import { nearMiss } from './near-miss.ts';
 
 const PATH = ['spec', 'selector'];
 
-function selectorsOf(budgets: readonly Budget[]): LabelSelector[] {
+function selectorsOf(budgets: readonly Pdb[]): LabelSelector[] {
   return budgets.flatMap(({ selector }) => selector ?? []);
 }
 
 // A release that renames a budget creates the new one before it deletes the old, hence the ceiling.
-function overlap(budgets: readonly Budget[], titles: readonly string[], path: Path): Problem {
+function overlap(budgets: readonly Pdb[], titles: readonly string[], path: Path): Problem {
   const names = nameSome(budgets.map(({ name }) => `"${name}"`).toSorted());
   return {
     path,
@@ -35,13 +35,13 @@ function overlap(budgets: readonly Budget[], titles: readonly string[], path: Pa
   };
 }
 
-function selectsNothing(cluster: BudgetView, budget: Budget, selector: LabelSelector): Problem {
+function selectsNothing(cluster: BudgetView, budget: Pdb, selector: LabelSelector): Problem {
   // State files list only the kinds that a namespace has, so one listed kind shows that they cover its workloads.
   cluster.expectComplete(POD_SOURCES.find((kind) => cluster.coverage(kind) === 'complete') ?? 'Deployment');
   const near = nearMiss(selector, topWorkloads(cluster, budget.namespace));
   return {
     path: PATH,
-    message: `${describeBudget(budget)} protects nothing: no Pod or template matches "${formatSelector(selector)}"${near ? `, but ${near}` : ''}`,
+    message: `${describePdb(budget)} protects nothing: no Pod or template matches "${formatSelector(selector)}"${near ? `, but ${near}` : ''}`,
     remedy: "match the labels of the workload's Pod template, unless that workload simply comes later",
     ceiling: 'warn',
   };
@@ -103,7 +103,7 @@ spec:
       if (membersOf(cluster, budget, { proposed: workload }).length > 0) continue;
       yield {
         path,
-        message: `${describeBudget(budget)} will protect nothing, as ${describeWorkload(workload)} no longer matches "${formatSelector(budget.selector ?? {})}"`,
+        message: `${describePdb(budget)} will protect nothing, as ${describeWorkload(workload)} no longer matches "${formatSelector(budget.selector ?? {})}"`,
         remedy: "keep the labels or change the budget's selector, unless that change simply comes later",
         ceiling: 'warn',
       };
@@ -116,14 +116,14 @@ spec:
       const { selector } = budget;
       const byItself = { path: PATH, remedy: 'select the labels of one workload', standsAlone: true };
       if (selector === undefined) {
-        yield { ...byItself, message: `${describeBudget(budget)} has no selector, so it protects nothing` };
+        yield { ...byItself, message: `${describePdb(budget)} has no selector, so it protects nothing` };
         return;
       }
       const isEmpty = formatSelector(selector) === '';
       if (isEmpty && !options.allowEmpty) {
         yield {
           ...byItself,
-          message: `${describeBudget(budget)} has an empty selector, so it covers every Pod in the namespace`,
+          message: `${describePdb(budget)} has an empty selector, so it covers every Pod in the namespace`,
         };
       }
       cluster.expectReadable('PodDisruptionBudget');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { describeBudget } from '../../kube/budget.ts';
+import { describePdb } from '../../kube/objects/pdb.ts';
 import { defineRule } from '../rule.ts';
 
 /** Earlier releases drop the field unless a feature gate is set. */
@@ -35,7 +35,7 @@ spec:
       if ((cluster.kubernetesMinor ?? FIRST_MINOR) < FIRST_MINOR) return;
       yield {
         path: ['spec', 'unhealthyPodEvictionPolicy'],
-        message: `${describeBudget(budget)} keeps unready Pods while it is unmet, so a failing application can block drains`,
+        message: `${describePdb(budget)} keeps unready Pods while it is unmet, so a failing application can block drains`,
         remedy: 'set unhealthyPodEvictionPolicy: AlwaysAllow',
       };
     },

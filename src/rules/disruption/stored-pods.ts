@@ -1,9 +1,9 @@
-import { own } from '../../kube/decode.ts';
-import type { Reference } from '../../kube/metadata.ts';
-import type { Cohort } from '../../kube/pod-labels.ts';
-import { selects, type LabelSelector } from '../../kube/selector.ts';
-import { isWorkloadKind, type Workload, type WorkloadKind } from '../../kube/workload.ts';
-import { oncePerList } from '../../snapshot/list-index.ts';
+import { own } from '../../base/decode.ts';
+import type { Reference } from '../../kube/core/metadata.ts';
+import type { Cohort } from '../../kube/workload/pod-labels.ts';
+import { selects, type LabelSelector } from '../../kube/core/selector.ts';
+import { isWorkloadKind, type Workload, type WorkloadKind } from '../../kube/workload/workload.ts';
+import { oncePerList } from '../../base/list-index.ts';
 import { isActive, type PodProfile, type PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { candidatesBy } from './label-index.ts';

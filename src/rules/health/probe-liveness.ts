@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { detailedContainers, type ContainerDetails } from '../../kube/pod-details.ts';
-import { describeContainer } from '../../kube/pod.ts';
-import { timingOf, type Probe } from '../../kube/probe.ts';
+import { detailedContainers, type ContainerDetails } from '../../kube/pod/details.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
+import { timingOf, type Probe } from '../../kube/pod/probe.ts';
 import { defineRule } from '../rule.ts';
 
 function portOf({ httpGet, tcpSocket }: Probe, { ports }: ContainerDetails): number | string | undefined {

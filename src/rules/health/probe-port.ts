@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { detailedContainers, type ContainerDetails } from '../../kube/pod-details.ts';
-import { describeContainer } from '../../kube/pod.ts';
-import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
+import { detailedContainers, type ContainerDetails } from '../../kube/pod/details.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
+import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/pod/probe.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../wording.ts';
+import { nameSome } from '../../base/wording.ts';
 
 const HANDLERS = ['httpGet', 'tcpSocket', 'grpc'] as const;
 

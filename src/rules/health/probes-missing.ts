@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import { detailedContainers } from '../../kube/pod-details.ts';
-import { describeContainer } from '../../kube/pod.ts';
-import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/probe.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import { detailedContainers } from '../../kube/pod/details.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
+import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/pod/probe.ts';
 import { defineRule } from '../rule.ts';
 
 const PURPOSE: Readonly<Record<ProbeType, string>> = {

@@ -1,6 +1,12 @@
 import * as z from 'zod';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import { accountKey, accountNamedBy, EVERY_ACCOUNT, type Binding, type Subject } from '../../kube/rbac.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import {
+  serviceAccountKey,
+  serviceAccountNamedBy,
+  EVERY_SERVICE_ACCOUNT,
+  type Binding,
+  type RbacSubject,
+} from '../../kube/objects/rbac.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
 import { isStockBinding } from './stock-rbac.ts';
 
@@ -18,15 +24,16 @@ const options = z.strictObject({
     .describe('Roles that may be given to anyone, as ClusterRole/NAME or Role/NAME; * stands for any characters.'),
 });
 
-function crowdBehind(subject: Subject, binding: Binding): { who: string; remedy: string } | undefined {
+function crowdBehind(subject: RbacSubject, binding: Binding): { who: string; remedy: string } | undefined {
   const remedy = 'bind only the accounts or groups that need it';
   const crowd = CROWDS.get(`${subject.kind}/${subject.name}`);
   if (crowd !== undefined) return { who: `${crowd} (${subject.name})`, remedy };
-  const account = accountNamedBy(subject, binding);
-  if (account?.name === EVERY_ACCOUNT) return { who: `every account in namespace "${account.namespace}"`, remedy };
+  const account = serviceAccountNamedBy(subject, binding);
+  if (account?.name === EVERY_SERVICE_ACCOUNT)
+    return { who: `every account in namespace "${account.namespace}"`, remedy };
   if (account?.name !== 'default') return undefined;
   return {
-    who: `account "${accountKey(account)}", and so to every Pod there that names no account`,
+    who: `account "${serviceAccountKey(account)}", and so to every Pod there that names no account`,
     remedy: 'give the workload a ServiceAccount of its own and bind that',
   };
 }

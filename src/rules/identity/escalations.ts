@@ -1,4 +1,4 @@
-import { holds, holdsResource, NO_GRANT, type Grant } from '../../kube/role.ts';
+import { holds, holdsResource, EMPTY_POLICY_RULE, type PolicyRule } from '../../kube/objects/role.ts';
 
 export const ESCALATION_IDS = ['secrets', 'exec', 'tokens', 'impersonate', 'bind', 'escalate', 'nodes-proxy'] as const;
 
@@ -76,11 +76,11 @@ export interface OpenPath {
   readonly id: Escalation['id'];
   readonly ability: string;
   /** The part of the grant that opens it. */
-  readonly part: Grant;
+  readonly part: PolicyRule;
 }
 
 /** Group, resource and verb have to meet in the one grant. */
-export function escalationsIn(grant: Grant, isClusterRole: boolean): OpenPath[] {
+export function escalationsIn(grant: PolicyRule, isClusterRole: boolean): OpenPath[] {
   const { resourceNames } = grant;
   return ESCALATIONS.flatMap(({ id, ability, group, clusterResources = [], isUntamedBy, ...wanted }) => {
     if (!holds(grant.apiGroups, group)) return [];
@@ -89,6 +89,6 @@ export function escalationsIn(grant: Grant, isClusterRole: boolean): OpenPath[] 
     const resources = reachable.filter((resource) => holdsResource(grant, resource));
     const verbs = wanted.verbs.filter((verb) => holds(grant.verbs, verb));
     if (resources.length === 0 || verbs.length === 0) return [];
-    return [{ id, ability, part: { ...NO_GRANT, apiGroups: [group], resources, verbs, resourceNames } }];
+    return [{ id, ability, part: { ...EMPTY_POLICY_RULE, apiGroups: [group], resources, verbs, resourceNames } }];
   });
 }

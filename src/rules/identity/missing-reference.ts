@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import type { DataKeys } from '../../kube/data-keys.ts';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import type { Binding } from '../../kube/rbac.ts';
-import { describeWorkload, WORKLOAD_KINDS, type WorkloadKind, type Workload } from '../../kube/workload.ts';
+import type { DataKeys } from '../../kube/objects/data-keys.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import type { Binding } from '../../kube/objects/rbac.ts';
+import { describeWorkload, WORKLOAD_KINDS, type WorkloadKind, type Workload } from '../../kube/workload/workload.ts';
 import { KINDS } from '../../snapshot/kinds.ts';
-import { indexBy, oncePerList } from '../../snapshot/list-index.ts';
+import { indexBy, oncePerList } from '../../base/list-index.ts';
 import { isTopWorkload } from '../../snapshot/workloads.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { nameSome } from '../wording.ts';
+import { nameSome } from '../../base/wording.ts';
 import { needsOf, REFERRED_KINDS, type Need, type ReferredKind } from './pod-references.ts';
 import { isStockRole } from './stock-rbac.ts';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { decodeAt, textMap } from '../../kube/decode.ts';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import { detailedContainers } from '../../kube/pod-details.ts';
-import { describeContainer } from '../../kube/pod.ts';
+import { decodeAt, textMap } from '../../base/decode.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import { detailedContainers } from '../../kube/pod/details.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
 import { defineRule } from '../rule.ts';
 import { signOfSecret } from './secret-signs.ts';
 

@@ -1,7 +1,7 @@
-import { dataReferences } from '../../kube/data-references.ts';
-import type { Path } from '../../kube/path.ts';
-import type { PodDetails } from '../../kube/pod-details.ts';
-import { accountOf } from '../../kube/pod.ts';
+import { dataReferences } from '../../kube/pod/data-references.ts';
+import type { Path } from '../../base/path.ts';
+import type { PodDetails } from '../../kube/pod/details.ts';
+import { serviceAccountOf } from '../../kube/pod/pod.ts';
 import type { PodSubject } from '../rule.ts';
 
 export const REFERRED_KINDS = [
@@ -41,12 +41,12 @@ const ALWAYS_THERE: ReadonlySet<string> = new Set([
 export function needsOf({ written: { spec }, workload }: PodSubject, details: PodDetails): Need[] {
   const user = 'the Pod';
   const needs: Need[] = [
-    { kind: 'ServiceAccount', name: accountOf(spec), path: ['spec', 'serviceAccountName'], user },
+    { kind: 'ServiceAccount', name: serviceAccountOf(spec), path: ['spec', 'serviceAccountName'], user },
     { kind: 'PriorityClass', name: spec.priorityClassName ?? '', path: ['spec', 'priorityClassName'], user },
     { kind: 'RuntimeClass', name: spec.runtimeClassName ?? '', path: ['spec', 'runtimeClassName'], user },
   ];
   // A StatefulSet puts its own claim in place of a volume of the same name.
-  const replaced = new Set(workload?.claims.map(({ name }) => name));
+  const replaced = new Set(workload?.volumeClaimTemplates.map(({ name }) => name));
   const volumes = details.volumes.map((volume) => (replaced.has(volume.name) ? { name: volume.name } : volume));
   volumes.forEach(({ name, persistentVolumeClaim: claim }, index) => {
     if (claim === undefined) return;

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import type { Named } from '../../kube/metadata.ts';
-import { accountKey, type Binding } from '../../kube/rbac.ts';
-import { ANY, covers, grantsOf, type Grant } from '../../kube/role.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import type { Named } from '../../kube/core/metadata.ts';
+import { serviceAccountKey, type Binding } from '../../kube/objects/rbac.ts';
+import { ANY, covers, policyRulesOf, type PolicyRule } from '../../kube/objects/role.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { joinWords, nameSome } from '../wording.ts';
+import { joinWords, nameSome } from '../../base/wording.ts';
 import { ESCALATION_IDS, escalationsIn } from './escalations.ts';
 import { isStockAggregate, stockGrantsOf, stockHoldersOf } from './stock-rbac.ts';
 
@@ -28,7 +28,7 @@ const options = z.strictObject({
 
 type Settings = Context<z.infer<typeof options>, never>;
 
-function wildcardFields(grant: Grant, { options: { allow, wildcardGroups } }: Settings): string[] {
+function wildcardFields(grant: PolicyRule, { options: { allow, wildcardGroups } }: Settings): string[] {
   const { apiGroups } = grant;
   const isExempt = apiGroups.length > 0 && apiGroups.every((group) => fitsAnyGlob(wildcardGroups, group));
   if (isExempt || allow.includes('wildcards')) return [];
@@ -37,7 +37,7 @@ function wildcardFields(grant: Grant, { options: { allow, wildcardGroups } }: Se
   );
 }
 
-function comparable(grants: readonly Grant[]): Grant[] {
+function comparable(grants: readonly PolicyRule[]): PolicyRule[] {
   return grants.filter((grant) => Object.values(grant).flat().length <= MAX_COMPARED).slice(0, MAX_COMPARED);
 }
 
@@ -45,10 +45,10 @@ function* excessiveGrants({ record, object, oldObject }: ObjectChange<Named>, se
   if (isStockAggregate(record, object)) return;
   const kind = record.namespace === '' ? 'ClusterRole' : 'Role';
   const stock = stockGrantsOf(record);
-  const isStock = (part: Grant): boolean => stock.some((one) => covers(one, part));
-  const before = oldObject === undefined ? [] : comparable(grantsOf(oldObject));
-  const wasHeld = (part: Grant): boolean => before.some((one) => covers(one, part));
-  for (const [index, grant] of grantsOf(object).entries()) {
+  const isStock = (part: PolicyRule): boolean => stock.some((one) => covers(one, part));
+  const before = oldObject === undefined ? [] : comparable(policyRulesOf(oldObject));
+  const wasHeld = (part: PolicyRule): boolean => before.some((one) => covers(one, part));
+  for (const [index, grant] of policyRulesOf(object).entries()) {
     if (isStock(grant)) continue;
     const fields = wildcardFields(grant, settings);
     const paths = escalationsIn(grant, kind === 'ClusterRole').filter(
@@ -78,7 +78,7 @@ function* mightyBindings({ record }: ObjectChange<Binding>, settings: Settings):
     role.name === 'cluster-admin' ? `every right in ${reach}` : 'a far-reaching role of Kubernetes itself';
   for (const [index, { kind, ...subject }] of record.subjects.entries()) {
     const namespace = subject.namespace || record.namespace;
-    const name = kind === 'ServiceAccount' ? accountKey({ ...subject, namespace }) : subject.name;
+    const name = kind === 'ServiceAccount' ? serviceAccountKey({ ...subject, namespace }) : subject.name;
     if (fitsAnyGlob([...holders, ...settings.options.clusterAdmins], `${kind}/${name}`)) continue;
     yield {
       path: ['subjects', index],

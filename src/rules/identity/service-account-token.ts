@@ -1,12 +1,18 @@
 import * as z from 'zod';
-import { own } from '../../kube/decode.ts';
-import { accountOf, containersOf, type Pod, type PodSpec } from '../../kube/pod.ts';
-import { accountKey, accountKeysOf, accountNamedBy, EVERY_ACCOUNT, type Binding } from '../../kube/rbac.ts';
-import { isInjectedTokenVolume, TOKEN_MOUNT_PATH } from '../../kube/volumes.ts';
+import { own } from '../../base/decode.ts';
+import { serviceAccountOf, containersOf, type Pod, type PodSpec } from '../../kube/pod/pod.ts';
+import {
+  serviceAccountKey,
+  serviceAccountKeysOf,
+  serviceAccountNamedBy,
+  EVERY_SERVICE_ACCOUNT,
+  type Binding,
+} from '../../kube/objects/rbac.ts';
+import { isInjectedTokenVolume, TOKEN_MOUNT_PATH } from '../../kube/pod/volumes.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { defineRule, type Context, type Edit, type ObjectChange, type Problem } from '../rule.ts';
-import { count } from '../wording.ts';
+import { count } from '../../base/wording.ts';
 
 const FLAG = ['spec', 'automountServiceAccountToken'];
 const VAULT_INJECT = 'vault.hashicorp.com/agent-inject';
@@ -17,7 +23,7 @@ function hasRights(
   namespace: string,
   name: string,
 ): boolean {
-  const keys = [accountKey({ namespace, name }), accountKey({ namespace, name: EVERY_ACCOUNT })];
+  const keys = [serviceAccountKey({ namespace, name }), serviceAccountKey({ namespace, name: EVERY_SERVICE_ACCOUNT })];
   return keys.some(
     (key) => cluster.find('RoleBinding', key).length + cluster.find('ClusterRoleBinding', key).length > 0,
   );
@@ -60,17 +66,18 @@ function* tokenlessPods(
   { record, old }: ObjectChange<Binding>,
   { cluster }: Context<unknown, 'Pod'>,
 ): Iterable<Problem> {
-  const boundBefore = new Set(old && accountKeysOf(old));
+  const boundBefore = new Set(old && serviceAccountKeysOf(old));
   for (const [index, subject] of record.subjects.entries()) {
-    const account = accountNamedBy(subject, record);
-    if (account === undefined || account.name === EVERY_ACCOUNT || boundBefore.has(accountKey(account))) continue;
+    const account = serviceAccountNamedBy(subject, record);
+    if (account === undefined || account.name === EVERY_SERVICE_ACCOUNT || boundBefore.has(serviceAccountKey(account)))
+      continue;
     const { length } = cluster
       .list('Pod', account.namespace)
-      .filter((pod) => isActive(pod) && pod.profile.account === account.name && !pod.profile.hasToken);
+      .filter((pod) => isActive(pod) && pod.profile.serviceAccount === account.name && !pod.profile.hasToken);
     if (length === 0) continue;
     yield {
       path: ['subjects', index],
-      message: `account "${accountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
+      message: `account "${serviceAccountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
       remedy:
         'set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them',
       ceiling: 'warn',
@@ -111,7 +118,7 @@ spec:
 
   *patchPod({ namespace, pod }, { options: { scope, allowOptIn }, cluster }) {
     const { spec } = pod;
-    const name = accountOf(spec);
+    const name = serviceAccountOf(spec);
     const flag = spec.automountServiceAccountToken;
     const { removals, isMountedElsewhere } = injectedToken(spec);
     if (flag === false ? removals.length === 0 : flag === true && allowOptIn) return;

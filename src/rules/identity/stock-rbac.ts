@@ -1,22 +1,22 @@
-import { valueAt, type JsonObject } from '../../kube/decode.ts';
-import type { Named } from '../../kube/metadata.ts';
-import type { Binding, Subject } from '../../kube/rbac.ts';
-import { NO_GRANT, type Grant } from '../../kube/role.ts';
+import { valueAt, type JsonObject } from '../../base/decode.ts';
+import type { Named } from '../../kube/core/metadata.ts';
+import type { Binding, RbacSubject } from '../../kube/objects/rbac.ts';
+import { EMPTY_POLICY_RULE, type PolicyRule } from '../../kube/objects/role.ts';
 
 // Anyone who may write a role can give it a `system:` name or the bootstrapping label, so neither exempts it.
 // What Kubernetes itself grants is listed here, and anything beyond that is judged.
 
-function grant(group: string, resources: string, verbs: string): Grant {
-  return { ...NO_GRANT, apiGroups: [group], resources: resources.split(' '), verbs: verbs.split(' ') };
+function grant(group: string, resources: string, verbs: string): PolicyRule {
+  return { ...EMPTY_POLICY_RULE, apiGroups: [group], resources: resources.split(' '), verbs: verbs.split(' ') };
 }
 
 const READ = 'get list watch';
 const TOKENS = grant('', 'serviceaccounts/token', 'create');
 
 /** The far-reaching rights of Kubernetes' own roles, by `namespace/name`. */
-const STOCK_GRANTS: ReadonlyMap<string, readonly Grant[]> = new Map(
+const STOCK_GRANTS: ReadonlyMap<string, readonly PolicyRule[]> = new Map(
   Object.entries({
-    '/cluster-admin': [grant('*', '*', '*'), { ...NO_GRANT, nonResourceURLs: ['*'], verbs: ['*'] }],
+    '/cluster-admin': [grant('*', '*', '*'), { ...EMPTY_POLICY_RULE, nonResourceURLs: ['*'], verbs: ['*'] }],
     '/system:aggregate-to-edit': [
       grant('', 'secrets', READ),
       grant('', 'pods/exec pods/attach', 'get create'),
@@ -52,7 +52,7 @@ const STOCK_GRANTS: ReadonlyMap<string, readonly Grant[]> = new Map(
   }),
 );
 
-export function stockGrantsOf({ namespace, name }: Named): readonly Grant[] {
+export function stockGrantsOf({ namespace, name }: Named): readonly PolicyRule[] {
   return STOCK_GRANTS.get(`${namespace}/${name}`) ?? [];
 }
 
@@ -97,7 +97,7 @@ const PUBLIC_ROLES: ReadonlyMap<string, readonly string[]> = new Map([
 ]);
 
 /** Whether Kubernetes or kubeadm gives this role to this subject anyway. */
-export function isStockBinding({ namespace, role }: Binding, subject: Subject): boolean {
+export function isStockBinding({ namespace, role }: Binding, subject: RbacSubject): boolean {
   if (role.kind === 'ClusterRole') {
     return subject.kind === 'Group' && (PUBLIC_ROLES.get(role.name)?.includes(subject.name) ?? false);
   }

@@ -1,7 +1,7 @@
-import { claimUsage, defaultStorageClass, isClaimKey, isClassKey, type ClaimSize } from '../../kube/claim.ts';
-import { larger, type Milli } from '../../kube/quantity.ts';
+import { pvcUsage, defaultStorageClass, isPvcKey, isClassKey, type PvcSize } from '../../kube/objects/pvc.ts';
+import { larger, type Milli } from '../../kube/core/quantity.ts';
 import type { Problem, WorkloadChange } from '../rule.ts';
-import { count, either } from '../wording.ts';
+import { count, either } from '../../base/wording.ts';
 import { greatestUpTo } from './forecast.ts';
 import {
   describeAmount,
@@ -10,14 +10,14 @@ import {
   keyOf,
   show,
   storedUsage,
-  type Line,
+  type QuotaLimit,
   type QuotaContext,
 } from './ledger.ts';
 import { raiseQuota } from './remedies.ts';
 
 /** The claims that a StatefulSet has yet to make, under one line of a quota. */
 export interface ClaimForecast {
-  readonly line: Line;
+  readonly line: QuotaLimit;
   /** What they add, for this many replicas. */
   readonly need: (replicas: number) => Milli;
   readonly shortfall: (replicas: number) => Milli;
@@ -26,7 +26,7 @@ export interface ClaimForecast {
 /** The positions, from 0, for which a template's claim is there already: in use, or retained after a scale-down. */
 function positionsWithClaim(
   { workload, old }: WorkloadChange,
-  template: ClaimSize,
+  template: PvcSize,
   { cluster }: QuotaContext,
 ): (replicas: number) => number {
   const { namespace, name, firstOrdinal } = workload;
@@ -44,12 +44,17 @@ function positionsWithClaim(
   };
 }
 
-export function claimForecasts(change: WorkloadChange, lines: readonly Line[], context: QuotaContext): ClaimForecast[] {
+export function claimForecasts(
+  change: WorkloadChange,
+  lines: readonly QuotaLimit[],
+  context: QuotaContext,
+): ClaimForecast[] {
   const { cluster } = context;
-  const storageLines = change.workload.claims.length === 0 ? [] : lines.filter(({ key }) => isClaimKey(key));
+  const storageLines =
+    change.workload.volumeClaimTemplates.length === 0 ? [] : lines.filter(({ key }) => isPvcKey(key));
   if (storageLines.length === 0) return [];
   cluster.expectReadable('PersistentVolumeClaim');
-  const templates = change.workload.claims.map((template) => ({
+  const templates = change.workload.volumeClaimTemplates.map((template) => ({
     template,
     existing: positionsWithClaim(change, template, context),
   }));
@@ -57,7 +62,7 @@ export function claimForecasts(change: WorkloadChange, lines: readonly Line[], c
     const parts = templates.map(({ template, existing }) => {
       const asksDefault = template.storageClass === undefined && isClassKey(line.key);
       const storageClass = asksDefault ? defaultStorageClass(cluster.peek('StorageClass', '')) : template.storageClass;
-      return { existing, each: claimUsage(line.quota, line.key, { ...template, storageClass }) };
+      return { existing, each: pvcUsage(line.quota, line.key, { ...template, storageClass }) };
     });
     const need = (replicas: number): Milli =>
       parts.reduce((sum, { existing, each }) => sum + BigInt(replicas - existing(replicas)) * each, 0n);
@@ -81,10 +86,10 @@ export function describeClaims(forecast: ClaimForecast, wanted: number): string 
 }
 
 /** Claims that are being deleted, or that are gone and still counted. */
-function passingClaims(line: Line, { cluster }: QuotaContext): Milli {
+function passingClaims(line: QuotaLimit, { cluster }: QuotaContext): Milli {
   const { quota, key } = line;
   const claims = cluster.peek('PersistentVolumeClaim', quota.namespace);
-  const total = (some: typeof claims): Milli => some.reduce((sum, claim) => sum + claimUsage(quota, key, claim), 0n);
+  const total = (some: typeof claims): Milli => some.reduce((sum, claim) => sum + pvcUsage(quota, key, claim), 0n);
   const uncounted = cluster.isLive ? storedUsage(line) - total(claims) : 0n;
   return total(claims.filter(({ deleting }) => deleting)) + larger(0n, uncounted);
 }

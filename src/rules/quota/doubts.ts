@@ -1,7 +1,7 @@
-import { describeAutoscaler } from '../../kube/autoscaler.ts';
-import { containersOf } from '../../kube/pod.ts';
-import { measureOf } from '../../kube/quota.ts';
-import { setsRequest } from '../../kube/vertical-autoscaler.ts';
+import { describeAutoscaler } from '../../kube/objects/autoscaler.ts';
+import { containersOf } from '../../kube/pod/pod.ts';
+import { measureOf } from '../../kube/admission/quota.ts';
+import { setsRequest } from '../../kube/objects/vertical-autoscaler.ts';
 import { asTarget } from '../../snapshot/autoscalers.ts';
 import type { Forecast } from './forecast.ts';
 import type { QuotaContext } from './ledger.ts';

@@ -1,8 +1,8 @@
-import { larger, smaller, type Milli } from '../../kube/quantity.ts';
-import { podUsage } from '../../kube/quota.ts';
-import { paceOf } from '../../kube/rollout.ts';
+import { larger, smaller, type Milli } from '../../kube/core/quantity.ts';
+import { podUsage } from '../../kube/admission/quota.ts';
+import { paceOf } from '../../kube/workload/strategy.ts';
 import { recordUsage, type PodRecord } from '../../snapshot/pod-record.ts';
-import { storedUsage, usageOf, type Line } from './ledger.ts';
+import { storedUsage, usageOf, type QuotaLimit } from './ledger.ts';
 import type { Plan } from './plan.ts';
 
 /** What a remedy could change. */
@@ -13,7 +13,7 @@ export interface Variation {
 }
 
 /** The totals of the cheapest 0, 1, 2... Pods. Where a controller may choose, it is credited with the best choice. */
-function runningTotals({ quota, key }: Line, pods: readonly PodRecord[]): Milli[] {
+function runningTotals({ quota, key }: QuotaLimit, pods: readonly PodRecord[]): Milli[] {
   const totals = [0n];
   const costs = pods.map((pod) => recordUsage(quota, key, pod)).toSorted((a, b) => (a < b ? -1 : 1));
   for (const cost of costs) totals.push(cost + (totals.at(-1) ?? 0n));
@@ -38,7 +38,7 @@ export function greatestUpTo(most: bigint, holds: (candidate: bigint) => boolean
 /** The arithmetic of one plan under one line of a quota. */
 export class Forecast {
   readonly plan: Plan;
-  readonly line: Line;
+  readonly line: QuotaLimit;
   /** What each new Pod adds. */
   readonly each: Milli;
   /** What the workload's own Pods take now. */
@@ -48,7 +48,7 @@ export class Forecast {
   readonly #staying: readonly Milli[];
   readonly #outgoing: readonly Milli[];
 
-  constructor(plan: Plan, line: Line) {
+  constructor(plan: Plan, line: QuotaLimit) {
     this.plan = plan;
     this.line = line;
     this.each = podUsage(line.quota, line.key, plan.charge);
@@ -90,8 +90,8 @@ export class Forecast {
   *steps(variation: Variation = {}): Iterable<{ readonly updated: number; readonly need: Milli }> {
     const { workload, staying, outgoing } = this.plan;
     const { wanted = this.plan.wanted, each = this.each } = variation;
-    if (workload.rollout?.type !== 'RollingUpdate' || outgoing.length === 0 || each === 0n) return;
-    const unavailable = variation.unavailable ?? paceOf(workload.kind, workload.rollout, wanted).unavailable;
+    if (workload.strategy?.type !== 'RollingUpdate' || outgoing.length === 0 || each === 0n) return;
+    const unavailable = variation.unavailable ?? paceOf(workload.kind, workload.strategy, wanted).unavailable;
     // Before this step all old Pods are still there, so the need only rises.
     const lastWithAll = wanted - unavailable - outgoing.length;
     const isSwapping = workload.kind === 'DaemonSet' && unavailable === 0;
@@ -120,7 +120,7 @@ export class Forecast {
 }
 
 /** The lines to which the plan's new Pods add something. */
-export function forecastsOf(plan: Plan, lines: readonly Line[]): Forecast[] {
+export function forecastsOf(plan: Plan, lines: readonly QuotaLimit[]): Forecast[] {
   return lines
     .filter(({ quota, key }) => podUsage(quota, key, plan.charge) > 0n)
     .map((line) => new Forecast(plan, line));

@@ -1,8 +1,8 @@
-import type { Milli } from '../../kube/quantity.ts';
+import type { Milli } from '../../kube/core/quantity.ts';
 import type { WorkloadChange } from '../rule.ts';
 import { claimCapacity, claimForecasts, type ClaimForecast } from './claims.ts';
 import { forecastsOf, type Forecast } from './forecast.ts';
-import type { Line, QuotaContext } from './ledger.ts';
+import type { QuotaLimit, QuotaContext } from './ledger.ts';
 import { planOf } from './plan.ts';
 
 /** A workload under all the lines of its namespace's quotas. */
@@ -13,7 +13,7 @@ export interface Outlook {
   readonly mostReplicas: number;
 }
 
-export function outlookOf(change: WorkloadChange, lines: readonly Line[], context: QuotaContext): Outlook {
+export function outlookOf(change: WorkloadChange, lines: readonly QuotaLimit[], context: QuotaContext): Outlook {
   const plan = planOf(change, context);
   const pods = forecastsOf(plan, lines);
   const claims = claimForecasts(change, lines, context);
@@ -22,9 +22,9 @@ export function outlookOf(change: WorkloadChange, lines: readonly Line[], contex
 }
 
 /** What the workload will add to each line once it has settled. */
-export function growthOf({ pods, claims }: Outlook, replicas: number): [Line, Milli][] {
+export function growthOf({ pods, claims }: Outlook, replicas: number): [QuotaLimit, Milli][] {
   return [
-    ...pods.map((forecast): [Line, Milli] => [forecast.line, forecast.settled() - forecast.held]),
-    ...claims.map(({ line, need }): [Line, Milli] => [line, need(replicas)]),
+    ...pods.map((forecast): [QuotaLimit, Milli] => [forecast.line, forecast.settled() - forecast.held]),
+    ...claims.map(({ line, need }): [QuotaLimit, Milli] => [line, need(replicas)]),
   ];
 }

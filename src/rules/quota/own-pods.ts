@@ -1,9 +1,9 @@
-import { daemonNodes } from '../../kube/daemon-nodes.ts';
-import { own } from '../../kube/decode.ts';
-import { NOBODY } from '../../kube/metadata.ts';
-import { selects } from '../../kube/selector.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { indexBy, oncePerList } from '../../snapshot/list-index.ts';
+import { daemonNodes } from '../../kube/workload/daemon-nodes.ts';
+import { own } from '../../base/decode.ts';
+import { NOBODY } from '../../kube/core/metadata.ts';
+import { selects } from '../../kube/core/selector.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import { indexBy, oncePerList } from '../../base/list-index.ts';
 import { readPodRecord, type PodRecord } from '../../snapshot/pod-record.ts';
 import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import type { QuotaContext } from './ledger.ts';
@@ -26,7 +26,7 @@ const MAX_PRESUMED_PODS = 10_000;
 function presumedPods(old: Workload, context: QuotaContext): PodRecord[] {
   const nodeNames = daemonNodeNames(old, context);
   const model = readPodRecord({ ...context.podOf(old) }, { ...old, owner: { kind: old.kind, name: old.name } });
-  const asked = old.run === undefined ? (old.replicas ?? nodeNames.length) : 0;
+  const asked = old.job === undefined ? (old.replicas ?? nodeNames.length) : 0;
   const length = Math.min(asked, old.reportedPods ?? asked, MAX_PRESUMED_PODS);
   return Array.from({ length }, (_, index) => {
     const name = `${old.name}-${old.firstOrdinal + index}`;

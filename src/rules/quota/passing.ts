@@ -1,11 +1,11 @@
-import type { Reference } from '../../kube/metadata.ts';
-import { larger, smaller, type Milli } from '../../kube/quantity.ts';
-import { chargeOf, podUsage } from '../../kube/quota.ts';
-import { isWorkloadKind, type Workload } from '../../kube/workload.ts';
-import { oncePerList } from '../../snapshot/list-index.ts';
+import type { Reference } from '../../kube/core/metadata.ts';
+import { larger, smaller, type Milli } from '../../kube/core/quantity.ts';
+import { chargeOf, podUsage } from '../../kube/admission/quota.ts';
+import { isWorkloadKind, type Workload } from '../../kube/workload/workload.ts';
+import { oncePerList } from '../../base/list-index.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { templateDigestsOf } from '../../snapshot/workloads.ts';
-import { storedUsage, usageOf, type Line, type QuotaContext } from './ledger.ts';
+import { storedUsage, usageOf, type QuotaLimit, type QuotaContext } from './ledger.ts';
 
 export const HELD_FOR_NOW = 'until terminating Pods, Jobs or rollouts free it';
 
@@ -30,8 +30,8 @@ function topOwner(
 }
 
 /** What a workload that is rolling out or scaling down holds beyond what it will keep. */
-function surplusOf(workload: Workload, pods: readonly PodRecord[], line: Line, context: QuotaContext): Milli {
-  const { replicas, rollout, templateDigest } = workload;
+function surplusOf(workload: Workload, pods: readonly PodRecord[], line: QuotaLimit, context: QuotaContext): Milli {
+  const { replicas, strategy: rollout, templateDigest } = workload;
   const wanted = replicas ?? new Set(pods.map(({ nodeName }) => nodeName)).size;
   const digestOf = templateDigestsOf(context.cluster, workload);
   const isRolling = rollout !== undefined && pods.some((pod) => (digestOf(pod) ?? templateDigest) !== templateDigest);
@@ -47,7 +47,7 @@ function surplusOf(workload: Workload, pods: readonly PodRecord[], line: Line, c
  * The part of a line's usage that will be freed without anyone's help: terminating Pods, running Jobs, the Pods of
  * deleted workloads, and the surge of others. The asker's `own` Pods are left out.
  */
-export function passingUsage(line: Line, context: QuotaContext, own: readonly PodRecord[] = []): Milli {
+export function passingUsage(line: QuotaLimit, context: QuotaContext, own: readonly PodRecord[] = []): Milli {
   const { namespace } = line.quota;
   const ownNames = new Set(own.map(({ name }) => name));
   const leaving: PodRecord[] = [];
@@ -56,8 +56,8 @@ export function passingUsage(line: Line, context: QuotaContext, own: readonly Po
     if (ownNames.has(pod.name) || usageOf(line, [pod]) === 0n) continue;
     const owner = topOwner(pod.profile.owner, namespace, context);
     const endsWithJob = pod.profile.owner?.kind === 'Job' && line.key !== 'count/pods';
-    if (pod.state === 'terminating' || owner === 'gone' || endsWithJob || owner?.run?.expires) leaving.push(pod);
-    else if (owner !== undefined && owner.run === undefined && isActive(pod)) {
+    if (pod.state === 'terminating' || owner === 'gone' || endsWithJob || owner?.job?.expires) leaving.push(pod);
+    else if (owner !== undefined && owner.job === undefined && isActive(pod)) {
       if (!neighbours.has(owner)) neighbours.set(owner, []);
       neighbours.get(owner)?.push(pod);
     }
@@ -68,7 +68,7 @@ export function passingUsage(line: Line, context: QuotaContext, own: readonly Po
 }
 
 /** The same for a workload, whose Pods are tried again: it also outlasts a count that is late in falling. */
-export function passingForWorkload(line: Line, context: QuotaContext, own: readonly PodRecord[]): Milli {
+export function passingForWorkload(line: QuotaLimit, context: QuotaContext, own: readonly PodRecord[]): Milli {
   const { cluster } = context;
   const uncounted = cluster.isLive ? storedUsage(line) - usageOf(line, cluster.peek('Pod', line.quota.namespace)) : 0n;
   return passingUsage(line, context, own) + larger(0n, uncounted);

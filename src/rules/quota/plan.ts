@@ -1,6 +1,6 @@
-import { podsAtOnce } from '../../kube/job.ts';
-import { chargeOf, type PodCharge } from '../../kube/quota.ts';
-import type { Workload } from '../../kube/workload.ts';
+import { podsAtOnce } from '../../kube/workload/job.ts';
+import { chargeOf, type PodCharge } from '../../kube/admission/quota.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { childrenOf } from '../../snapshot/workloads.ts';
 import type { WorkloadChange } from '../rule.ts';
@@ -27,10 +27,10 @@ function ordinalOf({ name }: PodRecord): number {
   return Number(name.slice(name.lastIndexOf('-') + 1));
 }
 
-function countWanted({ workload: { run, replicas = 0 }, old }: WorkloadChange): number {
+function countWanted({ workload: { job: run, replicas = 0 }, old }: WorkloadChange): number {
   if (run === undefined) return Math.max(0, replicas);
   // A manifest has no status, and so does not tell how far the Job has come.
-  return podsAtOnce({ ...(old?.run ?? run), completions: run.completions }, replicas);
+  return podsAtOnce({ ...(old?.job ?? run), completions: run.completions }, replicas);
 }
 
 function holds({ kind }: Workload, pod: PodRecord): boolean {
@@ -39,13 +39,13 @@ function holds({ kind }: Workload, pod: PodRecord): boolean {
 }
 
 /** Whether the controller replaces the Pod when the template changes. */
-function followsTemplate({ kind, rollout, firstOrdinal }: Workload, pod: PodRecord): boolean {
+function followsTemplate({ kind, strategy: rollout, firstOrdinal }: Workload, pod: PodRecord): boolean {
   if (rollout === undefined || rollout.type === 'OnDelete') return false;
   return kind !== 'StatefulSet' || ordinalOf(pod) >= firstOrdinal + rollout.partition;
 }
 
 /** How many of the wanted Pods a StatefulSet's partition keeps at the revision before. */
-export function heldBackOf({ kind, rollout }: Workload, wanted: number): number {
+export function heldBackOf({ kind, strategy: rollout }: Workload, wanted: number): number {
   return kind === 'StatefulSet' ? Math.min(wanted, rollout?.partition ?? 0) : 0;
 }
 

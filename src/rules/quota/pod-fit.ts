@@ -1,10 +1,10 @@
-import type { JsonObject } from '../../kube/decode.ts';
-import { readPodStatus, withGrantedResources } from '../../kube/pod-status.ts';
-import { pod as decodePod, type Pod } from '../../kube/pod.ts';
-import { chargeOf, podUsage, type PodCharge } from '../../kube/quota.ts';
+import type { JsonObject } from '../../base/decode.ts';
+import { readPodStatus, withGrantedResources } from '../../kube/pod/status.ts';
+import { pod as decodePod, type Pod } from '../../kube/pod/pod.ts';
+import { chargeOf, podUsage, type PodCharge } from '../../kube/admission/quota.ts';
 import type { PodSubject, Problem } from '../rule.ts';
-import { either } from '../wording.ts';
-import { describeQuota, isCounted, keyOf, show, type Line, type QuotaContext } from './ledger.ts';
+import { either } from '../../base/wording.ts';
+import { describeQuota, isCounted, keyOf, show, type QuotaLimit, type QuotaContext } from './ledger.ts';
 import { HELD_FOR_NOW, passingUsage } from './passing.ts';
 import { lowerPod, raiseQuota } from './remedies.ts';
 
@@ -17,7 +17,7 @@ function resizeCharges(pod: Pod, resizedFrom: JsonObject, minor: number | undefi
 
 /** A single Pod, or the increase of one that is resized, against each line. */
 export function* podOverQuota(
-  lines: readonly Line[],
+  lines: readonly QuotaLimit[],
   subject: PodSubject,
   stated: PodCharge,
   context: QuotaContext,

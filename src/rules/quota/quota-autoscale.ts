@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, maxReplicasPath, type Autoscaler } from '../../kube/autoscaler.ts';
-import type { Milli } from '../../kube/quantity.ts';
-import type { Quota } from '../../kube/quota.ts';
-import type { Workload } from '../../kube/workload.ts';
+import { describeAutoscaler, isScalable, maxReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import type { Milli } from '../../kube/core/quantity.ts';
+import type { Quota } from '../../kube/admission/quota.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
 import { autoscalersOf, targetOf } from '../../snapshot/autoscalers.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { defineRule, type Context, type ObjectChange, type Problem, type WorkloadChange } from '../rule.ts';
-import { either, nameSome } from '../wording.ts';
+import { either, nameSome } from '../../base/wording.ts';
 import { describeClaims } from './claims.ts';
-import { describeAmount, keyOf, linesIn, proposedLines, QUOTA_NEEDS, type Line } from './ledger.ts';
+import { describeAmount, keyOf, linesIn, proposedLines, QUOTA_NEEDS, type QuotaLimit } from './ledger.ts';
 import { outlookOf } from './outlook.ts';
 import { passingForWorkload } from './passing.ts';
 import { raiseQuota } from './remedies.ts';
@@ -20,7 +20,7 @@ type AutoscaleContext = Context<unknown, (typeof NEEDS)[number]>;
 function* beyondQuota(
   autoscaler: Autoscaler,
   change: WorkloadChange,
-  lines: readonly Line[],
+  lines: readonly QuotaLimit[],
   context: AutoscaleContext,
 ): Iterable<Problem> {
   const { maxReplicas, minReplicas } = autoscaler;
@@ -29,7 +29,7 @@ function* beyondQuota(
   const { pods, claims, mostReplicas } = outlookOf(atMaximum, lines, context);
   const lower =
     mostReplicas >= Math.max(1, minReplicas) ? [`set ${maxReplicasPath(autoscaler).at(-1)} to ${mostReplicas}`] : [];
-  const problem = (line: Line, lacking: Milli, cause: string, remedies: readonly string[]): Problem => ({
+  const problem = (line: QuotaLimit, lacking: Milli, cause: string, remedies: readonly string[]): Problem => ({
     path: maxReplicasPath(autoscaler),
     message: `${describeAutoscaler(autoscaler)} cannot reach its maximum: ${cause}`,
     remedy: either([...lower, ...remedies, raiseQuota(line, lacking)]),

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { chargeOf, isScopedByPriority } from '../../kube/quota.ts';
-import { describeWorkload, isIdle, type Workload } from '../../kube/workload.ts';
+import { chargeOf, isScopedByPriority } from '../../kube/admission/quota.ts';
+import { describeWorkload, isIdle, type Workload } from '../../kube/workload/workload.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../wording.ts';
+import { nameSome } from '../../base/wording.ts';
 import { claimsOverQuota } from './claims.ts';
 import { forecastsOf } from './forecast.ts';
-import { linesIn, proposedLines, QUOTA_NEEDS, unspecified, type Line, type QuotaContext } from './ledger.ts';
+import { linesIn, proposedLines, QUOTA_NEEDS, unspecified, type QuotaLimit, type QuotaContext } from './ledger.ts';
 import { outlookOf } from './outlook.ts';
 import { planOf } from './plan.ts';
 import { podOverQuota } from './pod-fit.ts';
@@ -14,11 +14,11 @@ import { replicaSetOverQuota } from './replica-sets.ts';
 import { workloadOverQuota } from './workload-fit.ts';
 
 /** Whether a workload's Pods could not all be created again. */
-function isBrokenBy(lines: readonly Line[], workload: Workload, context: QuotaContext): boolean {
+function isBrokenBy(lines: readonly QuotaLimit[], workload: Workload, context: QuotaContext): boolean {
   if (isIdle(workload) || workload.kind === 'Job') return false;
   const pod = context.podOf(workload);
   const plan = planOf({ workload, old: workload, pod }, context);
-  const wanted = workload.run === undefined ? plan.wanted : 1;
+  const wanted = workload.job === undefined ? plan.wanted : 1;
   return (
     [...unspecified(lines, pod.spec, plan.charge)].length > 0 ||
     forecastsOf(plan, lines).some(({ each, room }) => wanted > 0 && BigInt(wanted) * each > room)

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { larger } from '../../kube/quantity.ts';
-import { podUsage, chargeOf } from '../../kube/quota.ts';
-import { paceOf, strategyPath, type Pace } from '../../kube/rollout.ts';
-import { isIdle } from '../../kube/workload.ts';
+import { larger } from '../../kube/core/quantity.ts';
+import { podUsage, chargeOf } from '../../kube/admission/quota.ts';
+import { paceOf, strategyPath, type Pace } from '../../kube/workload/strategy.ts';
+import { isIdle } from '../../kube/workload/workload.ts';
 import { defineRule, type Problem } from '../rule.ts';
-import { count, either } from '../wording.ts';
+import { count, either } from '../../base/wording.ts';
 import { doubtAbout } from './doubts.ts';
 import { forecastsOf, greatestUpTo, type Forecast } from './forecast.ts';
 import { describeAmount, isCounted, keyOf, linesIn, QUOTA_NEEDS, type QuotaContext } from './ledger.ts';
@@ -107,11 +107,11 @@ ${deploymentOf('web:1')}`,
 
   *checkWorkload(change, context) {
     const { workload, old } = change;
-    if (workload.rollout?.type !== 'RollingUpdate') return;
+    if (workload.strategy?.type !== 'RollingUpdate') return;
     const lines = linesIn(workload.namespace, context);
     if (lines.length === 0) return;
     const plan = planOf(change, context);
-    const pace = paceOf(workload.kind, workload.rollout, plan.wanted);
+    const pace = paceOf(workload.kind, workload.strategy, plan.wanted);
     const forecasts = plan.wanted === 0 ? [] : forecastsOf(plan, lines);
     const stuck = forecasts.filter((one) => one.rolloutShortfall() > 0n);
     const strategies = stuck.length === 0 ? [] : otherStrategies(forecasts);

@@ -1,16 +1,16 @@
-import { containersOf, mapResources, type PodSpec } from '../../kube/pod.ts';
-import { formatQuantity, roundDown, type Milli } from '../../kube/quantity.ts';
-import { measureOf, type Measure } from '../../kube/quota.ts';
-import { amountOf, SIDE_NOUN } from '../../kube/resources.ts';
+import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts';
+import { formatQuantity, roundDown, type Milli } from '../../kube/core/quantity.ts';
+import { measureOf, type Measure } from '../../kube/admission/quota.ts';
+import { amountOf, SIDE_NOUN } from '../../kube/core/resources.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { allBounds } from '../resources/bounds.ts';
 import { addsFault } from '../resources/fill.ts';
-import { show, type Line, type QuotaContext } from './ledger.ts';
+import { show, type QuotaLimit, type QuotaContext } from './ledger.ts';
 
 /** A Pod this many times smaller would not do its work, so that is no advice. */
 const MOST_SHRINKING = 4n;
 
-export function raiseQuota(line: Line, lacking: Milli): string {
+export function raiseQuota(line: QuotaLimit, lacking: Milli): string {
   return `raise the quota by ${show(lacking, line)}`;
 }
 
@@ -29,7 +29,7 @@ function shrunk(spec: PodSpec, { side, resource }: Measure, to: Milli, from: Mil
 
 /** Advises a Pod that adds `most` to the line in place of `each`, unless no valid Pod is that small. */
 export function lowerPod(
-  line: Line,
+  line: QuotaLimit,
   spec: PodSpec,
   { each, most }: { readonly each: Milli; readonly most: Milli },
   context: QuotaContext,

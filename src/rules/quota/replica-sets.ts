@@ -1,16 +1,16 @@
-import { ONE } from '../../kube/quantity.ts';
+import { ONE } from '../../kube/core/quantity.ts';
 import { REPLICA_SETS_KEY } from '../../snapshot/quota-usage.ts';
 import { childrenOf } from '../../snapshot/workloads.ts';
 import type { Problem, WorkloadChange } from '../rule.ts';
-import { either } from '../wording.ts';
-import { describeQuota, isCounted, keyOf, show, type Line, type QuotaContext } from './ledger.ts';
+import { either } from '../../base/wording.ts';
+import { describeQuota, isCounted, keyOf, show, type QuotaLimit, type QuotaContext } from './ledger.ts';
 import { startsRevision } from './plan.ts';
 import { raiseQuota } from './remedies.ts';
 
 /** Each new template of a Deployment needs a ReplicaSet, and old ones are cleared away only after its rollout. */
 export function* replicaSetOverQuota(
   change: WorkloadChange,
-  lines: readonly Line[],
+  lines: readonly QuotaLimit[],
   context: QuotaContext,
 ): Iterable<Problem> {
   const { workload } = change;

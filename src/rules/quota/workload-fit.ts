@@ -1,9 +1,9 @@
-import type { Path } from '../../kube/path.ts';
-import { ONE, type Milli } from '../../kube/quantity.ts';
-import { countsPods } from '../../kube/quota.ts';
-import { WORKLOAD_TYPES, type Workload } from '../../kube/workload.ts';
+import type { Path } from '../../base/path.ts';
+import { ONE, type Milli } from '../../kube/core/quantity.ts';
+import { countsPods } from '../../kube/admission/quota.ts';
+import { WORKLOAD_TYPES, type Workload } from '../../kube/workload/workload.ts';
 import type { Problem } from '../rule.ts';
-import { count, either } from '../wording.ts';
+import { count, either } from '../../base/wording.ts';
 import { doubtAbout } from './doubts.ts';
 import { Forecast, greatestUpTo } from './forecast.ts';
 import { describeAmount, describeQuota, isCounted, keyOf, show, type QuotaContext } from './ledger.ts';
@@ -16,7 +16,7 @@ export function countPath({ kind }: Workload): Path {
   return [...specPath, countField];
 }
 
-function describeWanted({ kind, run }: Workload, wanted: number): string {
+function describeWanted({ kind, job: run }: Workload, wanted: number): string {
   if (kind === 'DaemonSet') return wanted === 1 ? 'a Pod on 1 Node needs' : `Pods on ${wanted} Nodes need`;
   if (run === undefined) return wanted === 1 ? '1 replica needs' : `${wanted} replicas need`;
   return wanted === 1 ? 'its Pod needs' : `${wanted} Pods at once need`;
@@ -60,13 +60,13 @@ function overLine(forecast: Forecast, replicasThatFit: number, context: QuotaCon
   const passing = passingForWorkload(line, context, plan.holdings);
   const capacity = forecast.capacity();
   // A Job gets on as long as one Pod at a time can run.
-  const isBlocked = forecast.shortfall({ wanted: workload.run === undefined ? wanted : 1 }) > passing;
+  const isBlocked = forecast.shortfall({ wanted: workload.job === undefined ? wanted : 1 }) > passing;
   const { countField } = WORKLOAD_TYPES[workload.kind];
   const fewer =
     countField === undefined
       ? `narrow its nodeSelector to ${count(replicasThatFit, 'Node')}`
       : `set ${countField} to ${replicasThatFit}`;
-  const queues = workload.run !== undefined && capacity > 0 ? ', so the rest must queue' : '';
+  const queues = workload.job !== undefined && capacity > 0 ? ', so the rest must queue' : '';
   const caveat = lacking <= passing ? `, ${HELD_FOR_NOW}` : doubtAbout(forecast, context);
   return {
     path: countPath(workload),
@@ -86,9 +86,9 @@ function overLine(forecast: Forecast, replicasThatFit: number, context: QuotaCon
 /** `count/pods` also counts a Job's finished Pods, so there the Job needs room for all its completions. */
 function overCompletions(forecast: Forecast, context: QuotaContext): Problem | undefined {
   const { plan, line, room } = forecast;
-  const { run, kind } = plan.workload;
+  const { job: run, kind } = plan.workload;
   if (line.key !== 'count/pods' || run?.completions === undefined || plan.wanted === 0) return undefined;
-  const needed = run.completions - (plan.old?.run?.succeeded ?? 0);
+  const needed = run.completions - (plan.old?.job?.succeeded ?? 0);
   const lacking: Milli = BigInt(needed) * ONE - room;
   if (lacking <= 0n || needed <= plan.wanted) return undefined;
   const isCertain = isCounted(line) && lacking > passingForWorkload(line, context, plan.holdings);

@@ -1,11 +1,11 @@
-import { tightest, violationKey, type BoundViolation } from '../../kube/bound-violations.ts';
-import { own } from '../../kube/decode.ts';
-import type { Bounds, LimitRange } from '../../kube/limit-range.ts';
-import { formatPath, type Path } from '../../kube/path.ts';
-import { describeContainer, type Pod } from '../../kube/pod.ts';
-import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../../kube/quantity.ts';
-import type { ResourceConflict } from '../../kube/resource-conflicts.ts';
-import { amountOf, SIDE_NOUN, type Side } from '../../kube/resources.ts';
+import { tightest, violationKey, type BoundViolation } from '../../kube/admission/bound-violations.ts';
+import { own } from '../../base/decode.ts';
+import type { Bounds, LimitRange } from '../../kube/admission/limit-range.ts';
+import { formatPath, type Path } from '../../base/path.ts';
+import { describeContainer, type Pod } from '../../kube/pod/pod.ts';
+import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../../kube/core/quantity.ts';
+import type { ResourceConflict } from '../../kube/admission/resource-conflicts.ts';
+import { amountOf, SIDE_NOUN, type Side } from '../../kube/core/resources.ts';
 import type { Problem } from '../rule.ts';
 
 type Wording = Pick<Problem, 'message' | 'remedy' | 'excess'>;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { isEmpty } from '../../kube/decode.ts';
-import type { Bounds } from '../../kube/limit-range.ts';
-import { containersOf, type PodSpec } from '../../kube/pod.ts';
-import { amountOf, isPodLevelResource } from '../../kube/resources.ts';
+import { isEmpty } from '../../base/decode.ts';
+import type { Bounds } from '../../kube/admission/limit-range.ts';
+import { containersOf, type PodSpec } from '../../kube/pod/pod.ts';
+import { amountOf, isPodLevelResource } from '../../kube/core/resources.ts';
 import { resourceQuantities } from '../options.ts';
 import type { Context } from '../rule.ts';
 

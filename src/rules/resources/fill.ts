@@ -1,8 +1,8 @@
-import { boundViolations, tightest, violationKey, type BoundName } from '../../kube/bound-violations.ts';
-import { merged } from '../../kube/decode.ts';
-import type { Bounds } from '../../kube/limit-range.ts';
-import { formatPath } from '../../kube/path.ts';
-import { containersTotal } from '../../kube/pod-cost.ts';
+import { boundViolations, tightest, violationKey, type BoundName } from '../../kube/admission/bound-violations.ts';
+import { merged } from '../../base/decode.ts';
+import type { Bounds } from '../../kube/admission/limit-range.ts';
+import { formatPath } from '../../base/path.ts';
+import { containersTotal } from '../../kube/pod/cost.ts';
 import {
   containersOf,
   describeContainer,
@@ -10,7 +10,7 @@ import {
   type Container,
   type PlacedContainer,
   type PodSpec,
-} from '../../kube/pod.ts';
+} from '../../kube/pod/pod.ts';
 import {
   divideRoundingUp,
   formatQuantity,
@@ -20,11 +20,11 @@ import {
   roundUp,
   smaller,
   type Milli,
-} from '../../kube/quantity.ts';
-import { resourceConflicts } from '../../kube/resource-conflicts.ts';
-import { amountOf, SIDES, type ResourceList, type Resources, type Side } from '../../kube/resources.ts';
+} from '../../kube/core/quantity.ts';
+import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
+import { amountOf, SIDES, type ResourceList, type Resources, type Side } from '../../kube/core/resources.ts';
 import type { Edit, Problem } from '../rule.ts';
-import { joinWords } from '../wording.ts';
+import { joinWords } from '../../base/wording.ts';
 
 /** A container's request and limit of one resource. */
 export interface Sizing {

@@ -1,12 +1,12 @@
-import { boundViolations } from '../../kube/bound-violations.ts';
-import { ONE } from '../../kube/quantity.ts';
-import { resourceConflicts } from '../../kube/resource-conflicts.ts';
-import { amountOf } from '../../kube/resources.ts';
-import { describeWorkload, isIdle, WORKLOAD_KINDS } from '../../kube/workload.ts';
+import { boundViolations } from '../../kube/admission/bound-violations.ts';
+import { ONE } from '../../kube/core/quantity.ts';
+import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
+import { amountOf } from '../../kube/core/resources.ts';
+import { describeWorkload, isIdle, WORKLOAD_KINDS } from '../../kube/workload/workload.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../wording.ts';
+import { nameSome } from '../../base/wording.ts';
 import { conflictProblem, violationProblem } from './bound-problems.ts';
 import { allBounds, mayFill, POLICY_BOUNDS, policyBounds } from './bounds.ts';
 import { describeFills, fillResource } from './fill.ts';

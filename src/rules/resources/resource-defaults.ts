@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { defaultChoices } from '../../kube/limit-range.ts';
-import { amountOf } from '../../kube/resources.ts';
+import { defaultChoices } from '../../kube/admission/limit-range.ts';
+import { amountOf } from '../../kube/core/resources.ts';
 import { FILLABLE_RESOURCES, fillableQuantities } from '../options.ts';
 import { defineRule } from '../rule.ts';
 import { allBounds, mayFill } from './bounds.ts';

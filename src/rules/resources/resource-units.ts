@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Path } from '../../kube/path.ts';
-import { containersOf, describeContainer } from '../../kube/pod.ts';
-import { formatQuantity, isBytes, ONE, type Milli } from '../../kube/quantity.ts';
-import { amountOf, SIDE_NOUN, SIDES, type Resources } from '../../kube/resources.ts';
+import type { Path } from '../../base/path.ts';
+import { containersOf, describeContainer } from '../../kube/pod/pod.ts';
+import { formatQuantity, isBytes, ONE, type Milli } from '../../kube/core/quantity.ts';
+import { amountOf, SIDE_NOUN, SIDES, type Resources } from '../../kube/core/resources.ts';
 import { defineRule, type Problem } from '../rule.ts';
 
 const MEBIBYTE: Milli = 1024n * 1024n * ONE;

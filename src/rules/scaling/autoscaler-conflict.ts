@@ -1,15 +1,20 @@
 import * as z from 'zod';
-import { describeAutoscaler, workloadKindOf, type Autoscaler, type Steering } from '../../kube/autoscaler.ts';
+import {
+  describeAutoscaler,
+  workloadKindOf,
+  type Autoscaler,
+  type AnyAutoscaler,
+} from '../../kube/objects/autoscaler.ts';
 import {
   ANY_CONTAINER,
   setsRequest,
   VERTICAL_RESOURCES,
   type VerticalPodAutoscaler,
-} from '../../kube/vertical-autoscaler.ts';
-import { WORKLOAD_KINDS } from '../../kube/workload.ts';
+} from '../../kube/objects/vertical-autoscaler.ts';
+import { WORKLOAD_KINDS } from '../../kube/workload/workload.ts';
 import { aimedAt, AUTOSCALER_KINDS, autoscalersAt, isManaged } from '../../snapshot/autoscalers.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { joinWords } from '../wording.ts';
+import { joinWords } from '../../base/wording.ts';
 import { measuredContainers } from './request-gaps.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, 'VerticalPodAutoscaler', ...WORKLOAD_KINDS] as const;
@@ -25,7 +30,7 @@ const options = z.strictObject({
 
 type ConflictContext = Context<z.infer<typeof options>, (typeof NEEDS)[number]>;
 
-function targetName({ target }: Steering): string {
+function targetName({ target }: AnyAutoscaler): string {
   return `${target.kind} "${target.name}"`;
 }
 

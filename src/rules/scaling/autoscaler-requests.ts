@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, type Autoscaler } from '../../kube/autoscaler.ts';
-import type { Metric } from '../../kube/scaling-metrics.ts';
-import { describeWorkload, templatePath, WORKLOAD_KINDS, type Workload } from '../../kube/workload.ts';
+import { describeAutoscaler, isScalable, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import type { Metric } from '../../kube/objects/scaling-metrics.ts';
+import { describeWorkload, templatePath, WORKLOAD_KINDS, type Workload } from '../../kube/workload/workload.ts';
 import { AUTOSCALER_KINDS, autoscalersOf, isManaged, targetOf } from '../../snapshot/autoscalers.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { count } from '../wording.ts';
+import { count } from '../../base/wording.ts';
 import { gapIn, type Gap } from './request-gaps.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, ...WORKLOAD_KINDS, 'LimitRange', 'Pod', 'ControllerRevision'] as const;

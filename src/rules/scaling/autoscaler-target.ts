@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, workloadKindOf, type Autoscaler } from '../../kube/autoscaler.ts';
-import { CUSTOM_METRICS, EXTERNAL_METRICS, RESOURCE_METRICS } from '../../kube/scaling-metrics.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, WORKLOAD_TYPES, type WorkloadKind } from '../../kube/workload.ts';
+import { describeAutoscaler, isScalable, workloadKindOf, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import { CUSTOM_METRICS, EXTERNAL_METRICS, RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
+import { isWorkloadKind, WORKLOAD_KINDS, WORKLOAD_TYPES, type WorkloadKind } from '../../kube/workload/workload.ts';
 import { isManaged } from '../../snapshot/autoscalers.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';

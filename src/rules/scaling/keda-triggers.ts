@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { describeAutoscaler, minReplicasPath } from '../../kube/autoscaler.ts';
-import { isTimeZone, scheduleFault } from '../../kube/cron.ts';
-import { decodeAt, listOf, optionalInteger, text, textMap, type StringMap } from '../../kube/decode.ts';
-import { RESOURCE_METRICS } from '../../kube/scaling-metrics.ts';
+import { describeAutoscaler, minReplicasPath } from '../../kube/objects/autoscaler.ts';
+import { isTimeZone, scheduleFault } from '../../kube/core/cron.ts';
+import { decodeAt, listOf, optionalInteger, text, textMap, type StringMap } from '../../base/decode.ts';
+import { RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
 import { defineRule, type Problem } from '../rule.ts';
 
 const MAX_QUOTED_LENGTH = 60;

@@ -1,6 +1,6 @@
-import { own } from '../../kube/decode.ts';
-import { requiredOf } from '../../kube/placement.ts';
-import { isIdle } from '../../kube/workload.ts';
+import { own } from '../../base/decode.ts';
+import { requiredOf } from '../../kube/pod/placement.ts';
+import { isIdle } from '../../kube/workload/workload.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { NEARNESS } from './causes.ts';
 import type { Demand, SchedulingView } from './demand.ts';
@@ -31,7 +31,7 @@ export function attractionOf(demand: Demand, cluster: SchedulingView): Attractio
     first
       .namespaces()
       .flatMap((namespace) => topWorkloads(cluster, namespace))
-      .some((one) => !isIdle(one) && !one.run?.finished && isWanted({ ...one, labels: one.template.metadata.labels }));
+      .some((one) => !isIdle(one) && !one.job?.finished && isWanted({ ...one, labels: one.template.metadata.labels }));
   const goesAnywhere = startsItself || (isAlone && isAwaited());
   if (isAlone && !goesAnywhere) cluster.expectComplete('Pod');
 

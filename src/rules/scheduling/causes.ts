@@ -1,5 +1,5 @@
-import type { Path } from '../../kube/path.ts';
-import { nameSome } from '../wording.ts';
+import type { Path } from '../../base/path.ts';
+import { nameSome } from '../../base/wording.ts';
 
 /** Why a Node does not take a Pod. */
 export interface Cause {

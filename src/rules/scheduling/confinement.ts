@@ -1,8 +1,8 @@
-import { own, type StringMap } from '../../kube/decode.ts';
-import { requiredTerms } from '../../kube/node.ts';
-import type { NodeSelectorTerm } from '../../kube/placement.ts';
-import type { PodSpec } from '../../kube/pod.ts';
-import { meets, type Requirement } from '../../kube/selector.ts';
+import { own, type StringMap } from '../../base/decode.ts';
+import { requiredTerms } from '../../kube/objects/node.ts';
+import type { NodeSelectorTerm } from '../../kube/pod/placement.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import { meets, type Requirement } from '../../kube/core/selector.ts';
 import type { Edit } from '../rule.ts';
 
 const TERMS = [

@@ -1,10 +1,10 @@
-import { daemonNodes, daemonTolerations } from '../../kube/daemon-nodes.ts';
-import type { Node } from '../../kube/node.ts';
-import type { PodSpec } from '../../kube/pod.ts';
-import { paceOf } from '../../kube/rollout.ts';
-import { templatePath } from '../../kube/workload.ts';
+import { daemonNodes, daemonTolerations } from '../../kube/workload/daemon-nodes.ts';
+import type { Node } from '../../kube/objects/node.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import { paceOf } from '../../kube/workload/strategy.ts';
+import { templatePath } from '../../kube/workload/workload.ts';
 import type { Problem, WorkloadChange } from '../rule.ts';
-import { either } from '../wording.ts';
+import { either } from '../../base/wording.ts';
 import type { Causes } from './causes.ts';
 import { NOBODY, type Demand, type SchedulingView } from './demand.ts';
 import { boundPodsOf, rollsOut, workloadDemand } from './plan.ts';
@@ -36,7 +36,7 @@ export function daemonsOf(change: WorkloadChange, cluster: SchedulingView): Daem
   const running = boundPodsOf(workload, cluster);
   const rolls = rollsOut(change);
   const surges =
-    rolls && workload.rollout !== undefined && paceOf('DaemonSet', workload.rollout, targets.length).surge > 0;
+    rolls && workload.strategy !== undefined && paceOf('DaemonSet', workload.strategy, targets.length).surge > 0;
   const served = new Set(rolls ? [] : running.map(({ nodeName }) => nodeName));
   const demand = {
     ...workloadDemand(change, cluster),

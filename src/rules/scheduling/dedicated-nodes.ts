@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { fitsAnyGlob } from '../../kube/glob.ts';
-import { isTolerated, tolerates } from '../../kube/node.ts';
-import { hasLabels } from '../../kube/selector.ts';
+import { fitsAnyGlob } from '../../base/glob.ts';
+import { isTolerated, tolerates } from '../../kube/objects/node.ts';
+import { hasLabels } from '../../kube/core/selector.ts';
 import { namespacesOption } from '../options.ts';
 import { defineRule, type Edit } from '../rule.ts';
-import { joinWords } from '../wording.ts';
+import { joinWords } from '../../base/wording.ts';
 import { canReach, confine } from './confinement.ts';
 import { describeTaint } from './node-filters.ts';
 import { labelsOption, taintOption } from './node-pools.ts';

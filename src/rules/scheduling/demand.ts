@@ -1,6 +1,6 @@
-import type { StringMap } from '../../kube/decode.ts';
-import type { PodSpec } from '../../kube/pod.ts';
-import { WORKLOAD_KINDS } from '../../kube/workload.ts';
+import type { StringMap } from '../../base/decode.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import { WORKLOAD_KINDS } from '../../kube/workload/workload.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 

@@ -1,7 +1,7 @@
-import { own } from '../../kube/decode.ts';
-import { clash, hostPortsOf, type HostPort } from '../../kube/host-ports.ts';
-import { HOSTNAME_LABEL, type Node } from '../../kube/node.ts';
-import { requiredOf } from '../../kube/placement.ts';
+import { own } from '../../base/decode.ts';
+import { clash, hostPortsOf, type HostPort } from '../../kube/pod/host-ports.ts';
+import { HOSTNAME_LABEL, type Node } from '../../kube/objects/node.ts';
+import { requiredOf } from '../../kube/pod/placement.ts';
 import { NEARNESS, type Cause } from './causes.ts';
 import { isInTheWay, type Demand, type SchedulingView } from './demand.ts';
 import { describeSelector, domainsOf, Reach, type Constraint, type Filter } from './neighbours.ts';

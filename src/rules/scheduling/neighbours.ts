@@ -1,7 +1,7 @@
-import { own, type StringMap } from '../../kube/decode.ts';
-import type { Node } from '../../kube/node.ts';
-import type { PodAffinityTerm } from '../../kube/placement.ts';
-import { selects, type LabelSelector, type Requirement } from '../../kube/selector.ts';
+import { own, type StringMap } from '../../base/decode.ts';
+import type { Node } from '../../kube/objects/node.ts';
+import type { PodAffinityTerm } from '../../kube/pod/placement.ts';
+import { selects, type LabelSelector, type Requirement } from '../../kube/core/selector.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { Cause } from './causes.ts';
 import type { SchedulingView } from './demand.ts';

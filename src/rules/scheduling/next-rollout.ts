@@ -1,10 +1,10 @@
-import { hostPortsOf } from '../../kube/host-ports.ts';
-import { requiredOf } from '../../kube/placement.ts';
-import type { PodSpec } from '../../kube/pod.ts';
-import { paceOf } from '../../kube/rollout.ts';
-import { templatePath } from '../../kube/workload.ts';
+import { hostPortsOf } from '../../kube/pod/host-ports.ts';
+import { requiredOf } from '../../kube/pod/placement.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import { paceOf } from '../../kube/workload/strategy.ts';
+import { templatePath } from '../../kube/workload/workload.ts';
 import type { Problem, WorkloadChange } from '../rule.ts';
-import { count, either } from '../wording.ts';
+import { count, either } from '../../base/wording.ts';
 import type { SchedulingView } from './demand.ts';
 import type { FitOptions } from './node-pools.ts';
 import { boundPodsOf, workloadDemand } from './plan.ts';
@@ -30,7 +30,7 @@ function acrossRevisions(spec: PodSpec): PodSpec | undefined {
 /** A new or grown Deployment that takes every place, though its rollouts need one more. */
 export function* nextRolloutStall(change: WorkloadChange, cluster: SchedulingView, fit: FitOptions): Iterable<Problem> {
   const { workload, old, pod } = change;
-  const { kind, replicas = 0, rollout } = workload;
+  const { kind, replicas = 0, strategy: rollout } = workload;
   if (kind !== 'Deployment' || rollout?.type !== 'RollingUpdate' || replicas <= (old?.replicas ?? 0)) return;
   const spec = paceOf(kind, rollout, replicas).unavailable === 0 ? acrossRevisions(pod.spec) : undefined;
   if (spec === undefined) return;

@@ -1,8 +1,8 @@
-import { own } from '../../kube/decode.ts';
-import { CORDON, isTolerated, requiredTerms, selectsNode, type Node, type Taint } from '../../kube/node.ts';
-import type { NodeSelectorTerm } from '../../kube/placement.ts';
-import type { PodSpec } from '../../kube/pod.ts';
-import { meets, type Requirement } from '../../kube/selector.ts';
+import { own } from '../../base/decode.ts';
+import { CORDON, isTolerated, requiredTerms, selectsNode, type Node, type Taint } from '../../kube/objects/node.ts';
+import type { NodeSelectorTerm } from '../../kube/pod/placement.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import { meets, type Requirement } from '../../kube/core/selector.ts';
 import { NEARNESS, type Cause } from './causes.ts';
 
 export const CONTROL_PLANE_TAINTS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];

@@ -1,7 +1,7 @@
-import type { Path } from '../../kube/path.ts';
-import { isIdle, templatePath } from '../../kube/workload.ts';
+import type { Path } from '../../base/path.ts';
+import { isIdle, templatePath } from '../../kube/workload/workload.ts';
 import { defineRule, type Problem, type WorkloadChange } from '../rule.ts';
-import { either } from '../wording.ts';
+import { either } from '../../base/wording.ts';
 import { Causes } from './causes.ts';
 import { daemonsOf, stranded } from './daemons.ts';
 import { SCHEDULING_NEEDS, type SchedulingView } from './demand.ts';

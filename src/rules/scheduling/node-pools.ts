@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { HOSTNAME_LABEL, keepsPodsOff, type Node } from '../../kube/node.ts';
-import { amountsOf } from '../../kube/resources.ts';
+import { HOSTNAME_LABEL, keepsPodsOff, type Node } from '../../kube/objects/node.ts';
+import { amountsOf } from '../../kube/core/resources.ts';
 import { resourceQuantities } from '../options.ts';
 import type { Demand } from './demand.ts';
 import { admits } from './node-filters.ts';

@@ -1,5 +1,5 @@
-import type { Path } from '../../kube/path.ts';
-import { isIdle, templatePath } from '../../kube/workload.ts';
+import type { Path } from '../../base/path.ts';
+import { isIdle, templatePath } from '../../kube/workload/workload.ts';
 import * as z from 'zod';
 import { defineRule, type Context, type Problem, type WorkloadChange } from '../rule.ts';
 import { Causes } from './causes.ts';

@@ -1,7 +1,7 @@
-import { merged, type StringMap } from '../../kube/decode.ts';
-import { podsAtOnce } from '../../kube/job.ts';
-import { paceOf } from '../../kube/rollout.ts';
-import { actsOnNewTemplate, type Workload } from '../../kube/workload.ts';
+import { merged, type StringMap } from '../../base/decode.ts';
+import { podsAtOnce } from '../../kube/workload/job.ts';
+import { paceOf } from '../../kube/workload/strategy.ts';
+import { actsOnNewTemplate, type Workload } from '../../kube/workload/workload.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { podsOwnedBy } from '../../snapshot/workloads.ts';
 import type { PodSubject, WorkloadChange } from '../rule.ts';
@@ -80,7 +80,7 @@ function isReplaced({ name }: PodRecord, { firstOrdinal }: Workload, partition: 
 /** What has to succeed for a workload other than a DaemonSet to get its Pods. */
 export function stepsOf(change: WorkloadChange, cluster: SchedulingView): Step[] {
   const { workload, old } = change;
-  const { kind, replicas = 0, rollout, run } = workload;
+  const { kind, replicas = 0, strategy: rollout, job: run } = workload;
   const demand = workloadDemand(change, cluster);
   const later = { demand: { ...demand, outranks: Infinity }, settled: 0, isLater: true };
   if (kind === 'CronJob') return [later];

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { own } from '../../kube/decode.ts';
-import { hostPortsOf } from '../../kube/host-ports.ts';
-import { HOSTNAME_LABEL, type Node } from '../../kube/node.ts';
-import { termsOf } from '../../kube/placement.ts';
-import type { Pod } from '../../kube/pod.ts';
-import { selects } from '../../kube/selector.ts';
-import type { Workload } from '../../kube/workload.ts';
+import { own } from '../../base/decode.ts';
+import { hostPortsOf } from '../../kube/pod/host-ports.ts';
+import { HOSTNAME_LABEL, type Node } from '../../kube/objects/node.ts';
+import { termsOf } from '../../kube/pod/placement.ts';
+import type { Pod } from '../../kube/pod/pod.ts';
+import { selects } from '../../kube/core/selector.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
 import { asTarget, AUTOSCALER_KINDS, type AutoscalerKind } from '../../snapshot/autoscalers.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { defineRule, type PodSubject } from '../rule.ts';

@@ -1,7 +1,7 @@
-import type { Node } from '../../kube/node.ts';
-import { podCost } from '../../kube/pod-cost.ts';
-import { formatQuantity, ONE, type Milli } from '../../kube/quantity.ts';
-import type { Load, Occupancy } from '../../snapshot/occupancy.ts';
+import type { Node } from '../../kube/objects/node.ts';
+import { podCost } from '../../kube/pod/cost.ts';
+import { formatQuantity, ONE, type Milli } from '../../kube/core/quantity.ts';
+import type { Load, NodeUsage } from '../../snapshot/node-usage.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import { Causes, NEARNESS } from './causes.ts';
 import { byNode, type Demand } from './demand.ts';
@@ -33,10 +33,10 @@ export class Room {
   readonly #requests: readonly Request[];
   readonly #outranks: number;
   readonly #gone: ReadonlyMap<string | undefined, readonly PodRecord[]>;
-  readonly #occupancy: Occupancy;
+  readonly #occupancy: NodeUsage;
   #atPodLimit = 0;
 
-  constructor({ spec, outranks, gone }: Demand, occupancy: Occupancy) {
+  constructor({ spec, outranks, gone }: Demand, occupancy: NodeUsage) {
     this.#requests = [...podCost(spec, 'requests')]
       .filter(([, amount]) => amount > 0n)
       .map(([resource, amount]) => ({ resource, amount, allocatable: new Lack(), unrequested: new Lack() }));

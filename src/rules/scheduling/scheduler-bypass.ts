@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Toleration } from '../../kube/placement.ts';
+import type { Toleration } from '../../kube/pod/placement.ts';
 import { defineRule, type PodSubject } from '../rule.ts';
 import { CONTROL_PLANE_TAINTS } from './node-filters.ts';
 

@@ -1,6 +1,6 @@
-import { own } from '../../kube/decode.ts';
-import type { Node } from '../../kube/node.ts';
-import { scatter } from '../../snapshot/fleet.ts';
+import { own } from '../../base/decode.ts';
+import type { Node } from '../../kube/objects/node.ts';
+import { scatter } from '../../snapshot/node-index.ts';
 import { attractionOf } from './attraction.ts';
 import { Causes, NEARNESS, type Cause } from './causes.ts';
 import type { Demand, SchedulingView } from './demand.ts';

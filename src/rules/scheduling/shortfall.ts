@@ -1,8 +1,8 @@
-import { requiredTerms } from '../../kube/node.ts';
-import type { Path } from '../../kube/path.ts';
-import type { PodSpec } from '../../kube/pod.ts';
+import { requiredTerms } from '../../kube/objects/node.ts';
+import type { Path } from '../../base/path.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
 import type { Problem } from '../rule.ts';
-import { count, either } from '../wording.ts';
+import { count, either } from '../../base/wording.ts';
 import type { Causes } from './causes.ts';
 import type { Demand, SchedulingView } from './demand.ts';
 import { nodesToCome, type FitOptions } from './node-pools.ts';

@@ -1,8 +1,8 @@
-import { isEmpty, own } from '../../kube/decode.ts';
-import { CORDON, requiredTerms, selectsNode, type Node } from '../../kube/node.ts';
-import type { SpreadConstraint, Toleration } from '../../kube/placement.ts';
-import { pod, type PodSpec } from '../../kube/pod.ts';
-import { oncePerList } from '../../snapshot/list-index.ts';
+import { isEmpty, own } from '../../base/decode.ts';
+import { CORDON, requiredTerms, selectsNode, type Node } from '../../kube/objects/node.ts';
+import type { SpreadConstraint, Toleration } from '../../kube/pod/placement.ts';
+import { pod, type PodSpec } from '../../kube/pod/pod.ts';
+import { oncePerList } from '../../base/list-index.ts';
 import { Causes } from './causes.ts';
 import { admits, opensTo, toleratesTaints, whyRefused } from './node-filters.ts';
 

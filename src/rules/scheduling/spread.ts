@@ -1,6 +1,6 @@
-import { own } from '../../kube/decode.ts';
-import type { SpreadConstraint } from '../../kube/placement.ts';
-import { selects } from '../../kube/selector.ts';
+import { own } from '../../base/decode.ts';
+import type { SpreadConstraint } from '../../kube/pod/placement.ts';
+import { selects } from '../../kube/core/selector.ts';
 import { NEARNESS } from './causes.ts';
 import type { Demand, SchedulingView } from './demand.ts';
 import { podsSelected, selectorOf, type Constraint } from './neighbours.ts';

@@ -1,9 +1,9 @@
-import { isEmpty } from '../../kube/decode.ts';
-import { hostPortsOf } from '../../kube/host-ports.ts';
-import type { Path } from '../../kube/path.ts';
-import { requiredOf } from '../../kube/placement.ts';
-import { statedResources } from '../../kube/pod-cost.ts';
-import type { PodSpec } from '../../kube/pod.ts';
+import { isEmpty } from '../../base/decode.ts';
+import { hostPortsOf } from '../../kube/pod/host-ports.ts';
+import type { Path } from '../../base/path.ts';
+import { requiredOf } from '../../kube/pod/placement.ts';
+import { statedResources } from '../../kube/pod/cost.ts';
+import type { PodSpec } from '../../kube/pod/pod.ts';
 import type { Problem } from '../rule.ts';
 
 // Kubernetes limits none of these, and each is tried on every Node or on every Pod that may be in the way.

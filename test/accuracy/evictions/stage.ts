@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatSelector } from '../../../src/kube/selector.ts';
+import { formatSelector } from '../../../src/kube/core/selector.ts';
 import { KINDS } from '../../../src/snapshot/kinds.ts';
 import { must, ref, type ApiClient } from '../../support/api-client.ts';
 import { eventually } from '../../support/eventually.ts';

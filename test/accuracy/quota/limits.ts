@@ -1,7 +1,7 @@
-import { pod } from '../../../src/kube/pod.ts';
-import { formatQuantity, parseQuantity } from '../../../src/kube/quantity.ts';
-import { chargeOf, measureOf, podUsage, readQuota } from '../../../src/kube/quota.ts';
-import { readMetadata } from '../../../src/kube/metadata.ts';
+import { pod } from '../../../src/kube/pod/pod.ts';
+import { formatQuantity, parseQuantity } from '../../../src/kube/core/quantity.ts';
+import { chargeOf, measureOf, podUsage, readQuota } from '../../../src/kube/admission/quota.ts';
+import { readMetadata } from '../../../src/kube/core/metadata.ts';
 import type { Random } from '../../support/random.ts';
 
 export interface Surroundings {

@@ -1,4 +1,4 @@
-import { parseQuantity } from '../../../src/kube/quantity.ts';
+import { parseQuantity } from '../../../src/kube/core/quantity.ts';
 import { must, ref } from '../../support/api-client.ts';
 import { eventually } from '../../support/eventually.ts';
 import type { TestCluster } from '../../support/test-cluster.ts';

@@ -1,0 +1,41 @@
+import { MalformedError, type JsonObject } from '../../base/decode.ts';
+import { identify } from '../../kube/core/identity.ts';
+import { readMetadata, type Metadata } from '../../kube/core/metadata.ts';
+import { finalize } from '../finalize.ts';
+import type { Environment, Evaluation, EvaluationRequest } from '../evaluation.ts';
+import type { Check } from '../rule-runner.ts';
+import { ruleOn } from '../verdict.ts';
+import { locate } from '../policy-target.ts';
+
+/** A kind that no rule knows must pass, however odd its metadata. */
+function lenientMetadata(object: JsonObject, namespace: string): Metadata {
+  try {
+    return readMetadata(object, namespace);
+  } catch (error) {
+    if (!(error instanceof MalformedError)) throw error;
+    return readMetadata({ metadata: { name: identify(object, namespace).name } }, namespace);
+  }
+}
+
+/** Adds what rules find in a manifest of any kind. An old version spares nothing, as the text itself is at fault. */
+export function withManifestChecks(
+  judged: Evaluation,
+  submission: EvaluationRequest,
+  environment: Environment,
+): Evaluation {
+  const { kind, namespace, object } = submission;
+  const located = locate({ ...lenientMetadata(object, namespace), kind, owner: undefined }, undefined, environment);
+  const check: Check = (rule, context) => rule.checkManifest?.({ kind, object }, context);
+  const { findings, skipped, errors, exceptions } = finalize(
+    submission,
+    { name: judged.name, located, judge: (hearing) => hearing.ask(check).map((one) => ruleOn(one, [], true)) },
+    environment,
+  );
+  return {
+    ...judged,
+    findings: [...findings, ...judged.findings],
+    skipped: [...skipped, ...judged.skipped],
+    errors: [...errors, ...judged.errors],
+    exceptions: [...exceptions, ...judged.exceptions],
+  };
+}

@@ -1,0 +1,75 @@
+import type { StringMap } from '../../base/decode.ts';
+import { withDefaults } from './limit-range.ts';
+import type { Toleration } from '../pod/placement.ts';
+import { containersTotals } from '../pod/cost.ts';
+import { mapResources, type PodSpec } from '../pod/pod.ts';
+import { formatQuantity } from '../core/quantity.ts';
+import { isHugePages, isPodLevelResource, type ResourceList, type Resources, type Side } from '../core/resources.ts';
+
+export interface RuntimeClassEffects {
+  readonly overhead: ResourceList;
+  readonly nodeSelector: StringMap;
+  readonly tolerations: readonly Toleration[];
+}
+
+/** The cluster objects from which the API server completes a Pod. */
+export interface NativeInputs {
+  readonly limitRangeDefaults: Resources;
+  readonly runtimeClass: RuntimeClassEffects | undefined;
+  readonly priorityClass: { readonly name: string; readonly value: number } | undefined;
+}
+
+const NODE_PROBLEM_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
+
+function totalsOf(spec: PodSpec, side: Side, include: (resource: string) => boolean): ResourceList {
+  const totals: [string, string][] = [];
+  for (const [resource, total] of containersTotals(spec, side)) {
+    if (include(resource)) totals.push([resource, formatQuantity(total, resource)]);
+  }
+  return Object.fromEntries(totals);
+}
+
+function withPodLevelDefaults(spec: PodSpec): PodSpec {
+  if (spec.resources === undefined) return spec;
+  const { requests, limits: stated } = spec.resources;
+  if (Object.keys(requests).length + Object.keys(stated).length === 0) return spec;
+  const hugePages = totalsOf(spec, 'limits', (name) => isHugePages(name) && !Object.hasOwn(requests, name));
+  const limits = { ...hugePages, ...stated };
+  if (Object.keys(limits).length === 0) return spec;
+  const requested = totalsOf(spec, 'requests', (name) => isPodLevelResource(name) && !isHugePages(name));
+  return { ...spec, resources: { limits, requests: { ...limits, ...requested, ...requests } } };
+}
+
+/** What the API server derives from a Pod itself, on receipt and again after each webhook's patch. */
+export function withApiDefaults(spec: PodSpec): PodSpec {
+  return withPodLevelDefaults(
+    mapResources(spec, ({ resources }) =>
+      withDefaults(resources, { requests: resources.limits, limits: resources.limits }),
+    ),
+  );
+}
+
+function defaultTolerations(stated: readonly Toleration[]): Toleration[] {
+  const isCovered = (taint: string): boolean =>
+    stated.some(({ key, effect }) => (!key || key === taint) && (!effect || effect === 'NoExecute'));
+  return NODE_PROBLEM_TAINTS.filter((key) => !isCovered(key)).map((key) => {
+    return { key, operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 300 };
+  });
+}
+
+/** A template or a manifest as Kubernetes alone would store it, but for the token volume. */
+export function withNativeDefaults(written: PodSpec, inputs: NativeInputs): PodSpec {
+  const { limitRangeDefaults, runtimeClass, priorityClass } = inputs;
+  const filled = mapResources(withApiDefaults(written), ({ resources }) => withDefaults(resources, limitRangeDefaults));
+  // The API's defaults run again on a patch and on storage, and then count what a LimitRange gave to the containers.
+  const spec = withPodLevelDefaults(filled);
+  return {
+    ...spec,
+    tolerations: [...spec.tolerations, ...defaultTolerations(spec.tolerations), ...(runtimeClass?.tolerations ?? [])],
+    ...(priorityClass && { priorityClassName: priorityClass.name, priority: priorityClass.value }),
+    ...(runtimeClass && {
+      overhead: runtimeClass.overhead,
+      nodeSelector: { ...runtimeClass.nodeSelector, ...spec.nodeSelector },
+    }),
+  };
+}

@@ -1,0 +1,50 @@
+import { decodeAt, listOf, shape, text, type JsonObject } from '../../base/decode.ts';
+import type { Metadata, Named, Reference } from '../core/metadata.ts';
+
+export interface RbacSubject extends Reference {
+  readonly namespace: string;
+}
+
+/** A RoleBinding, or with an empty namespace a ClusterRoleBinding. */
+export interface Binding extends Named {
+  readonly role: Reference;
+  readonly subjects: readonly RbacSubject[];
+}
+
+const subjects = listOf(shape<RbacSubject>({ kind: text, name: text, namespace: text }));
+const roleReference = shape<Reference>({ kind: text, name: text });
+
+export function readBinding(object: JsonObject, { namespace, name }: Metadata): Binding {
+  return {
+    namespace,
+    name,
+    role: decodeAt(object, ['roleRef'], roleReference),
+    subjects: decodeAt(object, ['subjects'], subjects),
+  };
+}
+
+/** Stands for every account of a namespace. No real account can have this name. */
+export const EVERY_SERVICE_ACCOUNT = '*';
+
+const ACCOUNT_USER = /^system:serviceaccount:([^:]+):([^:]+)$/;
+const NAMESPACE_GROUP = /^system:serviceaccounts:([^:]+)$/;
+
+/** The accounts that a subject singles out. Groups that hold every account in the cluster single out none. */
+export function serviceAccountNamedBy(subject: RbacSubject, binding: Binding): Named | undefined {
+  if (subject.kind === 'ServiceAccount')
+    return { namespace: subject.namespace || binding.namespace, name: subject.name };
+  const pattern = subject.kind === 'Group' ? NAMESPACE_GROUP : ACCOUNT_USER;
+  const [, namespace, name = EVERY_SERVICE_ACCOUNT] = pattern.exec(subject.name) ?? [];
+  return namespace === undefined ? undefined : { namespace, name };
+}
+
+export function serviceAccountKey({ namespace, name }: Named): string {
+  return `${namespace}/${name}`;
+}
+
+export function serviceAccountKeysOf(binding: Binding): string[] {
+  return binding.subjects.flatMap((subject) => {
+    const account = serviceAccountNamedBy(subject, binding);
+    return account === undefined ? [] : [serviceAccountKey(account)];
+  });
+}

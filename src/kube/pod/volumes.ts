@@ -1,0 +1,67 @@
+import { listOf, optional, optionalInteger, optionalText, shape, text, type Decoder } from '../../base/decode.ts';
+
+export interface VolumeMount {
+  readonly name: string;
+  readonly mountPath: string;
+}
+
+interface TokenSource {
+  readonly path: string;
+  readonly audience?: string;
+  readonly expirationSeconds?: number;
+}
+
+interface NamedSource {
+  readonly name: string;
+}
+
+interface ProjectedSource {
+  readonly serviceAccountToken?: TokenSource;
+  readonly configMap?: NamedSource;
+  readonly downwardAPI?: object;
+}
+
+interface Projection {
+  readonly sources: readonly ProjectedSource[];
+}
+
+export interface Volume {
+  readonly name: string;
+  readonly projected?: Projection;
+}
+
+const projectedSource = shape<ProjectedSource>({
+  serviceAccountToken: optional(
+    shape<TokenSource>({ path: text, audience: optionalText, expirationSeconds: optionalInteger }),
+  ),
+  configMap: optional(shape<NamedSource>({ name: text })),
+  downwardAPI: optional(shape<object>({})),
+});
+
+export const volumeMounts: Decoder<readonly VolumeMount[]> = listOf(
+  shape<VolumeMount>({ name: text, mountPath: text }),
+);
+
+export const volumes: Decoder<readonly Volume[]> = listOf(
+  shape<Volume>({ name: text, projected: optional(shape<Projection>({ sources: listOf(projectedSource) })) }),
+);
+
+export const TOKEN_MOUNT_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+const INJECTED_NAME = /^kube-api-access-[a-z0-9]{5}$/;
+const INJECTED_EXPIRY_SECONDS = 3607;
+
+/** Nothing marks the API server's token volume but its name and shape, and a user's volume may share either. */
+export function isInjectedTokenVolume({ name, projected }: Volume): boolean {
+  if (projected === undefined || projected.sources.length < 3 || !INJECTED_NAME.test(name)) return false;
+  const [token, authority, namespace, ...added] = projected.sources;
+  return (
+    token?.serviceAccountToken?.path === 'token' &&
+    token.serviceAccountToken.expirationSeconds === INJECTED_EXPIRY_SECONDS &&
+    !token.serviceAccountToken.audience &&
+    authority?.configMap?.name === 'kube-root-ca.crt' &&
+    namespace?.downwardAPI !== undefined &&
+    // OpenShift injects its service CA as a fourth source.
+    added.every(({ configMap }) => configMap?.name === 'openshift-service-ca.crt')
+  );
+}

@@ -1,0 +1,114 @@
+import { hash } from 'node:crypto';
+import { isJsonObject, own, type JsonObject } from '../../base/decode.ts';
+import { parseQuantity } from '../core/quantity.ts';
+
+/** No field of a Pod goes as deep, and one that Kubernetes does not know must not make a template unreadable. */
+const MAX_DEPTH = 64;
+
+/** Values that the API server fills into a template, or leaves out of it, by field name. */
+const DEFAULT_VALUES: ReadonlyMap<string, unknown> = new Map(
+  Object.entries({
+    apiVersion: 'v1',
+    defaultMode: 420,
+    divisor: '0',
+    dnsPolicy: 'ClusterFirst',
+    failureThreshold: 3,
+    hostIPC: false,
+    hostNetwork: false,
+    hostPID: false,
+    initialDelaySeconds: 0,
+    periodSeconds: 10,
+    protocol: 'TCP',
+    readOnly: false,
+    schedulerName: 'default-scheduler',
+    scheme: 'HTTP',
+    stdin: false,
+    successThreshold: 1,
+    terminationGracePeriodSeconds: 30,
+    terminationMessagePath: '/dev/termination-log',
+    terminationMessagePolicy: 'File',
+    timeoutSeconds: 1,
+    tty: false,
+    volumeMode: 'Filesystem',
+  }),
+);
+
+/** The same, for fields whose default holds under one parent only. */
+const DEFAULT_VALUES_UNDER: ReadonlyMap<string, JsonObject> = new Map([
+  ['spec', { restartPolicy: 'Always' }],
+  ['httpGet', { path: '/' }],
+  ['serviceAccountToken', { expirationSeconds: 3600 }],
+]);
+
+/** Written by controllers into their copy of a template, or into a ControllerRevision. */
+const GENERATED: ReadonlySet<string> = new Set([
+  '$patch',
+  'batch.kubernetes.io/controller-uid',
+  'batch.kubernetes.io/job-name',
+  'controller-uid',
+  'job-name',
+  'pod-template-hash',
+]);
+
+const FREE_MAPS: ReadonlySet<string> = new Set(['labels', 'annotations', 'nodeSelector', 'matchLabels']);
+const QUANTITY_MAPS: ReadonlySet<string> = new Set(['requests', 'limits', 'overhead']);
+const MEANINGFUL_WHEN_EMPTY: ReadonlySet<string> = new Set(['labelSelector', 'namespaceSelector']);
+
+function defaultPullPolicy(image: unknown): string {
+  const lastPart = typeof image === 'string' ? image.slice(image.lastIndexOf('/') + 1) : '';
+  const digestAt = lastPart.indexOf('@');
+  const tagged = digestAt < 0 ? lastPart : lastPart.slice(0, digestAt);
+  return tagged.endsWith(':latest') || (!tagged.includes(':') && digestAt < 0) ? 'Always' : 'IfNotPresent';
+}
+
+function isDefault(object: JsonObject, parent: string, key: string, value: unknown): boolean {
+  if (GENERATED.has(key)) return true;
+  if (FREE_MAPS.has(parent)) return false;
+  // It changes no Pod, and is blanked before a review or a list is parsed.
+  if (key === 'managedFields') return true;
+  if (key === 'imagePullPolicy') return value === defaultPullPolicy(object['image']);
+  return value === '' || value === (own(DEFAULT_VALUES_UNDER.get(parent), key) ?? DEFAULT_VALUES.get(key));
+}
+
+/** Its length tells where a text ends, which is cheaper than escaping it. */
+function delimited(text: string): string {
+  return `${text.length}'${text}`;
+}
+
+/** Empty for what the API server treats as absent. */
+function canonical(value: unknown, key: string, parent: string, depth: number): string {
+  if (depth > MAX_DEPTH || value === null || value === undefined) return '';
+  if (Array.isArray(value)) {
+    return value.length === 0 ? '' : `[${value.map((item) => canonical(item, key, parent, depth + 1)).join(',')}]`;
+  }
+  if (isJsonObject(value)) {
+    const fields = canonicalFields(value, key, depth);
+    const counts = fields !== '' || MEANINGFUL_WHEN_EMPTY.has(key) || (key === 'resources' && parent === 'spec');
+    return counts ? `{${fields}}` : '';
+  }
+  const isQuantity = QUANTITY_MAPS.has(parent) || key === 'sizeLimit';
+  if (typeof value !== 'string' && typeof value !== 'number') return JSON.stringify(value);
+  const amount = isQuantity ? parseQuantity(String(value)) : undefined;
+  return typeof value === 'string' && amount === undefined ? delimited(value) : String(amount ?? value);
+}
+
+/** The API server copies either of these two fields into the other. */
+function withAccountName({ serviceAccount, ...rest }: JsonObject): JsonObject {
+  return { serviceAccountName: serviceAccount, ...rest };
+}
+
+function canonicalFields(object: JsonObject, name: string, depth: number): string {
+  const fields = object['serviceAccount'] === undefined ? object : withAccountName(object);
+  const written: string[] = [];
+  for (const key in fields) {
+    const value = fields[key];
+    const text = isDefault(fields, name, key, value) ? '' : canonical(value, key, name, depth + 1);
+    if (text !== '') written.push(`${delimited(key)}${text}`);
+  }
+  return (written.length > 1 ? written.toSorted() : written).join(',');
+}
+
+/** Tells a changed template from the same one with other spellings, or with the API server's defaults filled in. */
+export function templateDigest(template: unknown): string {
+  return hash('sha1', canonical(template, 'template', '', 0), 'base64');
+}

@@ -1,0 +1,65 @@
+import { InputError } from '../base/input-error.ts';
+import { readTextFile } from '../base/files/read.ts';
+import { isBlankPolicy, parsePolicy } from './load.ts';
+import type { Policy } from '../policy/policy.ts';
+
+export interface PolicyWatcher {
+  onLoaded(policy: Policy): void;
+  /** Called once for each bad version of the file. The last good policy stays in force. */
+  onRejected(error: Error): void;
+}
+
+const POLL_MS = 400;
+const BLANK = 'sets nothing, as if emptied or half written; to return to the default policy, write `rules: {}`';
+
+/**
+ * Follows a policy file until the returned function is called. Reading it by name on a timer sees every way a file
+ * changes (a ConfigMap's symlink swap, a rename, a network mount), which file system events do not.
+ */
+export function watchPolicy(file: string, current: Policy, watcher: PolicyWatcher, pollMs = POLL_MS): () => void {
+  let digest = current.digest;
+  let previous: string | undefined;
+  let handled: string | undefined;
+  let rejected = false;
+  let stopped = false;
+
+  function adopt(content: string | Error): void {
+    let policy: Policy;
+    try {
+      if (content instanceof Error) throw content;
+      policy = parsePolicy(content, file);
+      if (policy.digest !== digest && isBlankPolicy(content, file)) throw new InputError({ file, message: BLANK });
+    } catch (error) {
+      rejected = true;
+      watcher.onRejected(asError(error));
+      return;
+    }
+    // A return to the policy in force is announced too, so that an alert on the rejection can end.
+    if (policy.digest !== digest || rejected) watcher.onLoaded(policy);
+    digest = policy.digest;
+    rejected = false;
+  }
+
+  async function poll(): Promise<void> {
+    const content = await readTextFile(file).catch(asError);
+    if (stopped) return;
+    timer.refresh();
+    const version = content instanceof Error ? `error ${content.message}` : `text ${content}`;
+    // Half a file can be a valid policy, so a version counts only once two reads in a row agree.
+    if (version === previous && version !== handled) {
+      handled = version;
+      adopt(content);
+    }
+    previous = version;
+  }
+
+  const timer = setTimeout(() => void poll(), pollMs).unref();
+  return (): void => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}
+
+function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new InputError(String(thrown));
+}

@@ -1,0 +1,30 @@
+import type { Environment } from '../../engine/evaluation.ts';
+import { quotaDemandsIn, type QuotaDemand } from '../../engine/quota-demand.ts';
+import { qosClassOf, type QosClass } from '../../kube/pod/qos.ts';
+import { isActive } from '../../snapshot/pod-record.ts';
+import { UnknownState } from '../../snapshot/view.ts';
+
+export type QosMix = Record<QosClass, number>;
+
+export interface NamespaceOverview {
+  readonly namespace: string;
+  /** The Pods that run or wait to. */
+  readonly qos: QosMix;
+  readonly demands: readonly QuotaDemand[];
+  /** Why there are no demands, where that is not for want of a quota. */
+  readonly unknown?: string;
+}
+
+export function overviewOf(namespace: string, environment: Environment): NamespaceOverview {
+  const { snapshot } = environment;
+  const qos = { Guaranteed: 0, Burstable: 0, BestEffort: 0 };
+  for (const { profile } of snapshot.list('Pod', namespace).filter(isActive)) {
+    qos[qosClassOf(profile.sample.spec, snapshot.kubernetesMinor)] += 1;
+  }
+  try {
+    return { namespace, qos, demands: quotaDemandsIn(namespace, environment) };
+  } catch (error) {
+    if (!(error instanceof UnknownState)) throw error;
+    return { namespace, qos, demands: [], unknown: error.message };
+  }
+}
