@@ -1,6 +1,7 @@
 import { describeFinding } from '../engine/evaluation.ts';
 import { count, describeObject } from '../report/sentences.ts';
-import { printable, type Paint, type Style } from '../report/terminal.ts';
+import { printable } from '../base/printable.ts';
+import type { Paint, Style } from '../report/terminal.ts';
 import { ACTION_STYLES } from '../report/text.ts';
 import type { Entry } from './entry.ts';
 import { OUTCOMES } from './outcomes.ts';

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AuditOptions } from '../audit/audit.ts';
 import { OUTCOMES } from '../audit/outcomes.ts';
 import type { PassedOver } from '../audit/read.ts';
-import { printable } from '../report/terminal.ts';
+import { printable } from '../base/printable.ts';
 import { describePlace } from '../base/input-error.ts';
 import { collect } from './check.ts';
 import { paintFor } from './output.ts';

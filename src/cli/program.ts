@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { printable } from '../report/terminal.ts';
+import { printable } from '../base/printable.ts';
 import { InputError } from '../base/input-error.ts';
 import { addAuditCommand } from './audit.ts';
 import { addCheckCommand } from './check.ts';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { printable } from '../report/terminal.ts';
+import { printable } from '../base/printable.ts';
 import type { VerifyOptions } from '../verify/verify.ts';
 import { parseNamespace } from './check.ts';
 import { EXIT_FINDINGS, EXIT_PASSED } from './exit-codes.ts';

@@ -2,7 +2,7 @@ import { describeFinding } from '../engine/evaluation.ts';
 import { describePlace, describeProblem } from '../base/input-error.ts';
 import { failingFindings, type About, type FailLevel, type Report, type ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, groupBy, placeOf, skippedLines } from './sentences.ts';
-import { printable } from './terminal.ts';
+import { printable } from '../base/printable.ts';
 
 type Attributes = Readonly<Record<string, string | number>>;
 

@@ -1,4 +1,4 @@
-import type { Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
+import type { Environment, Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
 import type { InputProblem } from '../base/input-error.ts';
 
 /** Which object an entry is about. One that was not read from a file has no `file`. */
@@ -7,6 +7,11 @@ export interface About {
   readonly namespace: string;
   readonly name: string;
   readonly file?: string;
+}
+
+/** The namespace that an entry belongs with, which for a Namespace is itself. */
+export function homeOf({ kind, namespace, name }: About): string {
+  return kind === 'Namespace' ? name : namespace;
 }
 
 export interface ReportedFinding extends Finding, About {
@@ -43,6 +48,14 @@ export interface Report {
   readonly notes?: readonly string[];
   /** A report on a cluster has no files. */
   readonly summary: { readonly objects: number; readonly files?: number; readonly ignoredFiles?: number };
+}
+
+/** A report on a cluster, with the state and policy that it was made from. */
+export interface Scan {
+  readonly report: Report;
+  readonly environment: Environment;
+  readonly namespaces: readonly string[];
+  readonly server: string;
 }
 
 /** The findings at `failOn` or above. A patch is a problem solved, so it never fails. */

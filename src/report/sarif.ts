@@ -9,7 +9,7 @@ import type { InputProblem } from '../base/input-error.ts';
 import { printJson } from './json.ts';
 import type { Report, ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, skippedLines } from './sentences.ts';
-import { printable } from './terminal.ts';
+import { printable } from '../base/printable.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS: Record<Action, string> = { deny: 'error', warn: 'warning', patch: 'note', audit: 'note' };

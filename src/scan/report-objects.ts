@@ -1,11 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Action } from '../engine/evaluation.ts';
 import { formatPath } from '../base/path.ts';
-import type { ReportedFinding, Report } from '../report/report.ts';
-import { printable } from '../report/terminal.ts';
+import { homeOf, type Report, type ReportedFinding } from '../report/report.ts';
+import { printable } from '../base/printable.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import { tally, worstFirst } from '../report/ranking.ts';
-import { homeOf } from './walk.ts';
 
 export const MAX_RESULTS = 200;
 /** Far below the 1.5 MiB that etcd takes. */

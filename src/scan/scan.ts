@@ -1,11 +1,10 @@
 import { readCluster, type ClusterChoice, type ClusterReading } from '../cluster/read-cluster.ts';
-import type { Environment } from '../engine/evaluation.ts';
 import type { Stored } from '../engine/subjects/stored.ts';
 import type { JsonObject } from '../base/decode.ts';
 import { readMetadata } from '../kube/core/metadata.ts';
 import { isWorkloadKind } from '../kube/workload/workload.ts';
 import { loadPolicy } from '../policy-file/load.ts';
-import type { Report } from '../report/report.ts';
+import type { Scan } from '../report/report.ts';
 import { describeGaps, PARTIAL_NODES } from '../report/sentences.ts';
 import { kindsNeeded } from '../rules/index.ts';
 import { count } from '../base/wording.ts';
@@ -19,13 +18,6 @@ export interface ScanOptions extends ClusterChoice {
   readonly allNamespaces?: boolean | undefined;
   readonly exclude: readonly string[];
   readonly readSecretNames?: boolean | undefined;
-}
-
-export interface Scan {
-  readonly report: Report;
-  readonly environment: Environment;
-  readonly namespaces: readonly string[];
-  readonly server: string;
 }
 
 function keyOf({ kind, namespace, name }: Stored): string {

@@ -30,11 +30,6 @@ export function wholeCluster(snapshot: Snapshot, excluded: readonly string[]): S
   return { namespaces: names.filter((name) => !fitsAnyGlob(excluded, name)).toSorted(), clusterWide: true };
 }
 
-/** The namespace that an entry belongs with, which for a Namespace is itself. */
-export function homeOf({ kind, namespace, name }: About): string {
-  return kind === 'Namespace' ? name : namespace;
-}
-
 /** Whether a workload that we know makes this object, and so answers for it. */
 function isMadeBy(owner: Reference | undefined, namespace: string, snapshot: Snapshot): boolean {
   return owner !== undefined && isWorkloadKind(owner.kind) && !!snapshot.get(owner.kind, namespace, owner.name);

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino, type Logger } from 'pino';
-import { printable } from '../report/terminal.ts';
+import { printable } from '../base/printable.ts';
 
 const BATCH_MS = 10;
 const BATCH_LENGTH = 32 * 1024;

@@ -1,5 +1,5 @@
 import { identify } from '../../src/kube/core/identity.ts';
-import type { Scan } from '../../src/scan/scan.ts';
+import type { Scan } from '../../src/report/report.ts';
 import { Walk, wholeCluster } from '../../src/scan/walk.ts';
 import { KIND_NAMES } from '../../src/snapshot/kinds.ts';
 import type { Store } from '../../src/snapshot/store.ts';

@@ -1,4 +1,4 @@
-import { printable } from '../terminal.ts';
+import { printable } from '../../base/printable.ts';
 
 /** Text that is HTML already. Only the tag below and our own constants make it. */
 export class Markup {
