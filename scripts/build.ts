@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { buildIfStale, DIST } from './bundle.ts';
 
-// --clean also drops the chunks of earlier builds, which a package or an image has no use for.
+// --clean builds even when dist is current, so that a package or an image holds nothing that was added to it.
 if (process.argv.includes('--clean')) rmSync(DIST, { recursive: true, force: true });
 
 // On stderr, because `npm pack` prints its result on stdout.

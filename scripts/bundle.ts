@@ -3,16 +3,14 @@ import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type BuildOptions } from 'esbuild';
-import { dropUnusedClient, requireHttp } from './bundle-plugins.ts';
+import { dropUnusedClient } from './bundle-plugins.ts';
 import { thirdPartyNotices } from './notices.ts';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const DIST = join(ROOT, 'dist');
 export const MAIN = join(DIST, 'main.js');
 
-const CHUNKS = join(DIST, 'chunks');
 const STAMP = join(DIST, '.build.json');
-const RETIRED_CHUNK_LIFE_MS = 60 * 60 * 1000;
 const INPUTS_OUTSIDE_SRC = [
   'LICENSE',
   'package.json',
@@ -35,7 +33,7 @@ const OPTIONS = {
   target: 'node20.19',
   // A dependency of the Kubernetes client asks for Node's own copy, which makes Node 24 print a deprecation warning.
   alias: { punycode: 'punycode/punycode.js' },
-  plugins: [requireHttp, dropUnusedClient],
+  plugins: [dropUnusedClient],
   // V8 keeps the source in memory, so it is compacted; names stay, for readable stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
@@ -55,10 +53,7 @@ interface Stamp {
   readonly files: readonly string[];
 }
 
-/**
- * Bundles src/main.ts into dist, unless dist is current. Returns whether it built.
- * A process that runs from dist is not disturbed: files are swapped in whole, and the chunks it may yet load stay.
- */
+/** Replaces dist with a bundle of src/main.ts, unless dist is current. Returns whether it built. */
 export async function buildIfStale(): Promise<boolean> {
   const digest = digestOfInputs();
   const previous = readStamp();
@@ -70,14 +65,16 @@ export async function buildIfStale(): Promise<boolean> {
     ['LICENSE', fs.readFileSync(join(ROOT, 'LICENSE'), 'utf8')],
     ['THIRD-PARTY-NOTICES.txt', thirdPartyNotices(ROOT, Object.keys(metafile.inputs))],
   ]);
-  for (const { path, text } of outputFiles) if (path !== MAIN) files.set(relative(DIST, path), text);
-  for (const [file, text] of files) replaceFile(join(DIST, file), text);
+  for (const { path, text } of outputFiles) files.set(relative(DIST, path), text);
 
-  // The entry point goes last, once everything it imports is in place.
-  const main = outputFiles.find(({ path }) => path === MAIN)?.text ?? '';
-  replaceFile(MAIN, main.startsWith('#!') ? main : `#!/usr/bin/env node\n${main}`, 0o755);
-  replaceFile(STAMP, JSON.stringify({ digest, files: ['main.js', ...files.keys()] } satisfies Stamp));
-  retireChunks(previous?.files ?? []);
+  fs.rmSync(DIST, { recursive: true, force: true });
+  for (const [file, text] of files) {
+    const path = join(DIST, file);
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(path, text, { mode: path === MAIN ? 0o755 : 0o644 });
+  }
+  // Last, so that a build that was interrupted counts as stale.
+  fs.writeFileSync(STAMP, JSON.stringify({ digest, files: [...files.keys()] } satisfies Stamp));
   return true;
 }
 
@@ -94,24 +91,4 @@ function digestOfInputs(): string {
 
 function readStamp(): Stamp | undefined {
   return fs.existsSync(STAMP) ? (JSON.parse(fs.readFileSync(STAMP, 'utf8')) as Stamp) : undefined;
-}
-
-function replaceFile(path: string, text: string, mode: number = 0o644): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(draft, text, { mode });
-  fs.renameSync(draft, path);
-}
-
-/** A chunk's modification time is when it was last part of the current build. */
-function retireChunks(previousFiles: readonly string[]): void {
-  if (!fs.existsSync(CHUNKS)) return;
-  const now = new Date();
-  for (const name of fs.readdirSync(CHUNKS)) {
-    const path = join(CHUNKS, name);
-    const modified = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-    if (modified === undefined) continue;
-    if (previousFiles.includes(relative(DIST, path))) fs.utimesSync(path, now, now);
-    else if (now.getTime() - modified > RETIRED_CHUNK_LIFE_MS) fs.rmSync(path, { force: true });
-  }
 }

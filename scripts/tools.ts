@@ -14,7 +14,7 @@ interface Tool {
 const HELM = { command: 'helm', condaPackage: 'kubernetes-helm' };
 
 const TOOLS = {
-  // Earlier releases of Helm 3 neither print the log of a failed test nor remove its account.
+  // Earlier releases of Helm 3 neither print the log of a failed test nor remove its ServiceAccount.
   helm3: { ...HELM, version: '3.19.0', probe: [['version', '--short'], /^v3\.(?:19|[2-9]\d)\./] },
   helm4: { ...HELM, version: '4.2.0', probe: [['version', '--short'], /^v4\./] },
   shellcheck: { command: 'shellcheck', condaPackage: 'shellcheck', version: '0.11.0', probe: [['-V'], /^ShellCheck/] },
@@ -27,12 +27,12 @@ export type ToolName = keyof typeof TOOLS;
  * When none can be had it says why and gives undefined, except in CI, where nothing may be skipped.
  */
 export function findTool(first: ToolName, ...alternatives: ToolName[]): string | undefined {
-  const found = [first, ...alternatives].map((name) => locate(TOOLS[name])).find((path) => path !== undefined);
+  const found = [first, ...alternatives].map((name) => findExecutable(TOOLS[name])).find((path) => path !== undefined);
   if (found !== undefined) return found;
 
   const tool = TOOLS[first];
   const cause = install(tool);
-  const installed = locate(tool);
+  const installed = findExecutable(tool);
   if (installed !== undefined) return installed;
   const message = `${tool.command} ${tool.version} is not on PATH, and micromamba did not install it (${cause})`;
   if (process.env.CI === 'true') throw new Error(message);
@@ -44,7 +44,7 @@ function cacheOf({ command, version }: Tool): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'plimsoll', `${command}-${version}`);
 }
 
-function locate(tool: Tool): string | undefined {
+function findExecutable(tool: Tool): string | undefined {
   const [args, expected] = tool.probe;
   return [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), join(cacheOf(tool), 'bin')]
     .map((folder) => join(folder, tool.command))

@@ -93,7 +93,7 @@ scan:
 
 rbac:
   # Lets Plimsoll report references to Secrets that do not exist. It asks for names only, but Kubernetes has no
-  # right to list names without the right to read every Secret.
+  # permission to list names without permission to read every Secret.
   readSecrets: false
 serviceAccount:
   annotations: {}

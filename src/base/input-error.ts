@@ -27,3 +27,7 @@ export function describeProblem(problem: InputProblem): string {
   const place = describePlace(problem);
   return place === '' ? problem.message : `${place}: ${problem.message}`;
 }
+
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new InputError(String(thrown));
+}

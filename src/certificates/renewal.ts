@@ -5,7 +5,7 @@ const LEAF_MARGIN_MS = 120 * DAY_MS;
 /** Longer than a leaf lives, so that none outlives its CA. */
 const AUTHORITY_MARGIN_MS = 730 * DAY_MS;
 
-export interface Circumstances {
+export interface RenewalContext {
   readonly hosts: readonly string[];
   readonly now: number;
   /** What someone has asked to have renewed. */
@@ -26,8 +26,8 @@ export async function newKeyring(hosts: readonly string[], now: number, kept?: A
 }
 
 /** The next change that is due, if any. A request is always met by the step returned. */
-export async function nextStep(keyring: Keyring, circumstances: Circumstances): Promise<Step | undefined> {
-  const { hosts, now, request, nextIsTrusted } = circumstances;
+export async function nextStep(keyring: Keyring, context: RenewalContext): Promise<Step | undefined> {
+  const { hosts, now, request, nextIsTrusted } = context;
   const { authority, leaf, next } = keyring;
   const withLeaf = async (names: readonly string[], change: string): Promise<Step> => ({
     keyring: { ...keyring, leaf: await issueLeaf(authority, names, now) },

@@ -1,3 +1,4 @@
+import { isEmpty } from '../base/decode.ts';
 import type { RawObject } from '../cluster/list-watch.ts';
 import {
   parseCertified,
@@ -49,7 +50,7 @@ export function readSecret(secret: Secret | undefined, now = Date.now()): Conten
     const reason = "the Secret holds someone else's certificate; mount it and use --tls-cert, or name another Secret";
     return { state: 'foreign', reason, certified: attempt(served) };
   }
-  if (Object.keys(data).length === 0) return { state: 'empty' };
+  if (isEmpty(data)) return { state: 'empty' };
   try {
     if (format !== String(FORMAT)) throw new InputError({ file: 'format', message: `expected ${FORMAT}` });
     const authority = authorityAt('ca');

@@ -4,7 +4,7 @@ import { ObjectReconciler, type KeeperContext } from '../cluster/object-reconcil
 import type { Certified } from './tls/certificate.ts';
 import { missingHosts } from './tls/issue.ts';
 import type { SecretName } from './options.ts';
-import { newKeyring, nextStep, type Circumstances, type Step } from './renewal.ts';
+import { newKeyring, nextStep, type RenewalContext, type Step } from './renewal.ts';
 import { readSecret, secretData, type Contents, type Keyring, type Secret } from './secret-format.ts';
 import type { Trust } from './trust.ts';
 
@@ -52,7 +52,7 @@ export class SecretKeeper {
 
     this.#hold(contents.keyring);
     const request = requestOf(secret);
-    const step = await nextStep(contents.keyring, this.#circumstances(contents.keyring, request));
+    const step = await nextStep(contents.keyring, this.#renewalContext(contents.keyring, request));
     if (step !== undefined) await this.#write(secret, step, request !== undefined);
   }
 
@@ -70,7 +70,7 @@ export class SecretKeeper {
   async #replacement(contents: Contents): Promise<Step> {
     const held = this.#held;
     if (held !== undefined && held.authority.notAfter.getTime() > Date.now()) {
-      const renewed = await nextStep(held, this.#circumstances(held, undefined));
+      const renewed = await nextStep(held, this.#renewalContext(held, undefined));
       return { keyring: renewed?.keyring ?? held, change: 'restored from memory' };
     }
     const survivor = contents.state === 'damaged' ? contents.authority : undefined;
@@ -103,7 +103,7 @@ export class SecretKeeper {
     this.#options.offer({ certificate: leaf, authorities, issuer: authority.cert }, wasAnnounced);
   }
 
-  #circumstances({ next }: Keyring, request: Circumstances['request']): Circumstances {
+  #renewalContext({ next }: Keyring, request: RenewalContext['request']): RenewalContext {
     const { hosts, trust } = this.#options;
     const nextIsTrusted = next !== undefined && trust.trusts(next.cert, trust.overlapMs);
     return { hosts, now: Date.now(), request, nextIsTrusted };
@@ -123,7 +123,7 @@ export class SecretKeeper {
   }
 }
 
-function requestOf(secret: Secret | undefined): Circumstances['request'] {
+function requestOf(secret: Secret | undefined): RenewalContext['request'] {
   const value = secret?.metadata?.annotations?.[RENEW];
   return value === 'leaf' || value === 'ca' ? value : undefined;
 }

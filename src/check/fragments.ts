@@ -12,7 +12,7 @@ export function refuseFragments(loaded: Manifests): Manifests {
     const path = containersPath(manifest);
     if (path === undefined || !isAbsent(manifest.object, path)) return true;
     const advice = 'check the indentation or, if this is a patch, render it first, as with `kustomize build`';
-    problems.push({ ...manifest.locate(path), message: `${path.join('.')} lists no container; ${advice}` });
+    problems.push({ ...manifest.placeOf(path), message: `${path.join('.')} lists no container; ${advice}` });
     return false;
   });
   return { ...loaded, manifests, problems };

@@ -48,13 +48,13 @@ function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifes
   if (evaluation.malformed === undefined) report.judged?.push(about);
   if (evaluation.podEdits)
     report.patches?.push({ ...about, patch: patchFor(podOf(manifest, about), evaluation.podEdits) });
-  for (const finding of evaluation.findings) report.findings.push({ ...finding, ...manifest.locate(finding.path) });
+  for (const finding of evaluation.findings) report.findings.push({ ...finding, ...manifest.placeOf(finding.path) });
   for (const skipped of evaluation.skipped) report.skipped.push({ ...skipped, ...about });
   for (const exception of evaluation.exceptions) report.exceptions.push({ ...exception, ...about });
   if (evaluation.malformed) report.errors.push(malformedProblem(manifest, evaluation.malformed));
   for (const { rule, reason } of evaluation.errors) {
     const message = `[${rule}] failed on ${about.kind} "${about.name}", which is a fault in Plimsoll: ${reason}`;
-    report.errors.push({ ...manifest.locate([]), message, rule });
+    report.errors.push({ ...manifest.placeOf([]), message, rule });
   }
 }
 

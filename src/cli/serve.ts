@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { DEFAULT_OVERLAP_SECONDS, type SecretName } from '../certificates/options.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import { REPORT_APIS, type BackgroundOptions, type ReportGroup } from '../scan/options.ts';
-import type { ServeOptions, Surroundings } from '../webhook/serve.ts';
+import type { ServeOptions, ProcessContext } from '../webhook/serve.ts';
 import { InputError } from '../base/input-error.ts';
 import { tuneHeap } from './heap.ts';
 import { parseNamespaceGlobs, SYSTEM_NAMESPACES } from './scan.ts';
@@ -22,7 +22,7 @@ export function addServeCommand(program: Command): void {
   for (const option of [
     flag('--policy <file>', 'policy file, reloaded when it changes (default: the built-in policy)', String),
     flag('--state <path>', 'read cluster state from this file or folder instead of a cluster', String),
-    flag('--kubeconfig <file>', "watch the cluster of this kubeconfig (default: the Pod's own account)", String),
+    flag('--kubeconfig <file>', "watch the cluster of this kubeconfig (default: the Pod's ServiceAccount)", String),
     flag('--read-secret-names [boolean]', 'list the names of Secrets, to report missing ones', parseSwitch).preset(
       'true',
     ),
@@ -71,14 +71,14 @@ export function addServeCommand(program: Command): void {
 async function backgroundScan(
   options: ServeOptions & BackgroundOptions,
   inCluster: boolean,
-): Promise<Surroundings['startCompanion']> {
+): Promise<ProcessContext['startBackgroundTask']> {
   const { scanLease, state, kubeconfig } = options;
   if (scanLease === undefined) return undefined;
   if (state !== undefined || (kubeconfig === undefined && !inCluster)) {
     throw new InputError('--scan-lease needs a cluster: pass --kubeconfig or run in a Pod, and give no --state');
   }
   const { BackgroundScan } = await import('../scan/background.ts');
-  return (shared) => new BackgroundScan(scanLease, options, shared);
+  return (context) => new BackgroundScan(scanLease, options, context);
 }
 
 async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
@@ -90,8 +90,8 @@ async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
   tuneHeap();
   const { startWebhook } = await import('../webhook/serve.ts');
   const inCluster = Boolean(process.env.KUBERNETES_SERVICE_HOST);
-  const startCompanion = await backgroundScan(options, inCluster);
-  const webhook = await startWebhook(options, { output: process.stdout, inCluster, startCompanion });
+  const startBackgroundTask = await backgroundScan(options, inCluster);
+  const webhook = await startWebhook(options, { output: process.stdout, inCluster, startBackgroundTask });
   process.once('exit', () => webhook.flushLog());
   await signalled;
   // Pressing Ctrl-C again skips the wait.

@@ -11,7 +11,10 @@ export function addVerifyCommand(program: Command): void {
     .command('verify')
     .description('prove with a dry-run Pod that the API server reaches the webhook')
     .option('-n, --namespace <name>', 'a namespace that the webhook covers', parseNamespace, 'default')
-    .option('--kubeconfig <file>', "kubeconfig to use (default: the one that kubectl uses, or the Pod's account)")
+    .option(
+      '--kubeconfig <file>',
+      "kubeconfig to use (default: the one that kubectl uses, or the Pod's ServiceAccount)",
+    )
     .option('--context <name>', 'context of that kubeconfig (default: its current one)')
     .option('--policy <file>', 'also wait until this policy is in force')
     .option('--timeout <seconds>', 'how long to keep trying', parseTimeout, 30)

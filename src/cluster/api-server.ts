@@ -33,6 +33,12 @@ export interface Negotiation {
   readonly accept: string;
 }
 
+export interface DryRun {
+  /** Why the API server refused the object, if it did. */
+  readonly rejection: string | undefined;
+  readonly warnings: readonly string[];
+}
+
 /** Requests over keep-alive connections. Bodies stay raw JSON, since the library's typed calls rename fields. */
 export class ApiServer {
   readonly #credentials: Credentials;
@@ -63,6 +69,32 @@ export class ApiServer {
     silenceMs: number,
     extra?: Write | Negotiation,
   ): Promise<http.IncomingMessage> {
+    const response = await this.#request(path, signal, silenceMs, extra);
+    if (isSuccess(response)) return response;
+    const retryAfterMs = Math.min(Number(response.headers['retry-after']) * 1000 || 0, LONGEST_RETRY_AFTER_MS);
+    throw new ApiError(response.statusCode ?? 0, statusMessage(await text(response)), retryAfterMs);
+  }
+
+  /** Takes an object through admission without storing it. A rejection is a result, since it has warnings too. */
+  async dryRunCreate(collection: string, object: object, signal: AbortSignal): Promise<DryRun> {
+    const write: Write = { method: 'POST', contentType: 'application/json', body: object };
+    const response = await this.#request(`${collection}?dryRun=All`, signal, this.#silenceMs, write);
+    const { message } = (parseJson(await text(response)) ?? {}) as { message?: string };
+    // Each header reads: 299 - "text"
+    const warnings = (response.headersDistinct.warning ?? []).map((header) => header.replace(/^[^"]*"|"$/g, ''));
+    return { rejection: isSuccess(response) ? undefined : (message ?? `status ${response.statusCode}`), warnings };
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  async #request(
+    path: string,
+    signal: AbortSignal,
+    silenceMs: number,
+    extra?: Write | Negotiation,
+  ): Promise<http.IncomingMessage> {
     const write = extra && 'method' in extra ? extra : undefined;
     const { server, usesProxy } = this.#credentials;
     const options = await this.#credentials.requestOptions();
@@ -86,14 +118,8 @@ export class ApiServer {
       signal,
     };
     const response = await this.#send(request, body);
-    if (response.statusCode === 200 || response.statusCode === 201) return response;
     if (response.statusCode === 401) this.#credentials.forget();
-    const retryAfterMs = Math.min(Number(response.headers['retry-after']) * 1000 || 0, LONGEST_RETRY_AFTER_MS);
-    throw new ApiError(response.statusCode ?? 0, statusMessage(await text(response)), retryAfterMs);
-  }
-
-  close(): void {
-    this.#agent.destroy();
+    return response;
   }
 
   #send(options: https.RequestOptions, body: string | undefined): Promise<http.IncomingMessage> {
@@ -129,6 +155,10 @@ export function reasonOf(error: unknown): string {
   // Failing to connect to every address of a host gives an AggregateError with no message of its own.
   if (error instanceof AggregateError) return error.errors.map(reasonOf).join('; ');
   return error instanceof Error ? error.message : String(error);
+}
+
+function isSuccess({ statusCode }: http.IncomingMessage): boolean {
+  return statusCode === 200 || statusCode === 201;
 }
 
 function statusMessage(body: string): string {

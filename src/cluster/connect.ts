@@ -12,7 +12,7 @@ import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import { followVersion } from './version.ts';
 
 export interface ClusterOptions {
-  /** Without one, the in-cluster account is used. */
+  /** Without one, the in-cluster ServiceAccount is used. */
   readonly kubeconfig?: string | undefined;
   readonly kinds: readonly KindName[];
   /** Without it, the opt-in kinds among `kinds` are never requested. */
@@ -38,7 +38,7 @@ export interface Cluster {
   readonly stop: () => void;
 }
 
-/** Throws when the kubeconfig or the in-cluster account cannot be used; an unreachable server is only retried. */
+/** Throws when the kubeconfig or the in-cluster ServiceAccount cannot be used; an unreachable server is only retried. */
 export function connectCluster(options: ClusterOptions): Cluster {
   const timing = { ...DEFAULT_TIMING, ...options.timing };
   const api = new ApiServer(new Credentials(options.kubeconfig), timing.requestSilenceMs);
@@ -47,13 +47,13 @@ export function connectCluster(options: ClusterOptions): Cluster {
   setMaxListeners(0, stopper.signal);
   const context = { api, store, timing, log: options.log, stopped: stopper.signal };
 
-  const mirrors: Reflector[] = [];
+  const reflectors: Reflector[] = [];
   for (const kind of new Set(options.kinds)) {
     const { optIn, listedOnce } = KINDS[kind];
     if (listedOnce || (optIn && !options.readSecretNames)) store.setCoverage(kind, 'not-requested');
-    else mirrors.push(new Reflector(kind, context));
+    else reflectors.push(new Reflector(kind, context));
   }
-  for (const mirror of mirrors) void mirror.run();
+  for (const reflector of reflectors) void reflector.run();
   const versionTried = new Promise<void>((resolve) => void followVersion(context, resolve));
 
   async function readNow(read: Read, signal: AbortSignal): Promise<RecordOf<KindName>[]> {
@@ -67,9 +67,9 @@ export function connectCluster(options: ClusterOptions): Cluster {
   return {
     snapshot: store,
     fresh: new SharedReads({ read: readNow }),
-    settled: Promise.all([versionTried, ...mirrors.map(({ settled }) => settled)]).then(() => undefined),
+    settled: Promise.all([versionTried, ...reflectors.map(({ settled }) => settled)]).then(() => undefined),
     status: () =>
-      mirrors.map(({ kind, ageSeconds }) => ({
+      reflectors.map(({ kind, ageSeconds }) => ({
         kind,
         coverage: store.coverage(kind),
         objects: store.count(kind),

@@ -15,7 +15,7 @@ export class Credentials {
   readonly #config: KubeConfig;
   #current: { readonly options: Promise<RequestOptions>; readonly until: number } | undefined;
 
-  /** Without a kubeconfig, uses the account of the Pod that this process runs in. */
+  /** Without a kubeconfig, uses the ServiceAccount of the Pod that this process runs in. */
   constructor(kubeconfig: string | readonly string[] | undefined, context?: string) {
     const files = [kubeconfig ?? []].flat();
     this.#config = loadKubeconfig(files, context);

@@ -13,7 +13,7 @@ export interface AuthProvider {
   readonly config?: { readonly tokenFile?: string };
 }
 
-/** The files that kubectl would read. None means the account of the Pod that this process runs in. */
+/** The files that kubectl would read. None means the ServiceAccount of the Pod that this process runs in. */
 export function usualKubeconfigs(env: NodeJS.ProcessEnv): string[] {
   const listed = (env.KUBECONFIG ?? '').split(delimiter).filter((file) => file !== '');
   const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];

@@ -35,7 +35,7 @@ export class Lease {
   readonly identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
   readonly #options: LeaseOptions;
   readonly #context: KeeperContext;
-  readonly #kept: ObjectReconciler;
+  readonly #reconciler: ObjectReconciler;
   #seen: { readonly version: string | undefined; readonly at: number } | undefined;
   #renewedAt = -Infinity;
   #running: Promise<void> | undefined;
@@ -44,7 +44,7 @@ export class Lease {
     this.#options = options;
     this.#context = context;
     const collection = `/apis/coordination.k8s.io/v1/namespaces/${options.namespace}/leases`;
-    this.#kept = new ObjectReconciler({ kind: 'Lease', collection, name: options.name }, context);
+    this.#reconciler = new ObjectReconciler({ kind: 'Lease', collection, name: options.name }, context);
   }
 
   get isHeld(): boolean {
@@ -53,14 +53,14 @@ export class Lease {
 
   /** Competes until the context is stopped. */
   start(): void {
-    this.#running = this.#kept.run((object) => this.#reconcile(object));
+    this.#running = this.#reconciler.run((object) => this.#reconcile(object));
   }
 
   /** Call it once the context is stopped. It spares the next holder the wait, and never rejects. */
   async release(): Promise<void> {
     await this.#running;
     if (!this.#hasRenewedWithin(1)) return;
-    const { collection, name } = this.#kept.address;
+    const { collection, name } = this.#reconciler.address;
     const path = '/spec/holderIdentity';
     const body = [
       { op: 'test', path, value: this.identity },
@@ -102,8 +102,11 @@ export class Lease {
     };
     if (object === undefined) {
       const metadata = { name, ownerReferences: await ownerReferences() };
-      await this.#kept.apply({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata, spec }, this.identity);
-    } else await this.#kept.patch({ metadata: { resourceVersion: version }, spec });
+      await this.#reconciler.apply(
+        { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata, spec },
+        this.identity,
+      );
+    } else await this.#reconciler.patch({ metadata: { resourceVersion: version }, spec });
     this.#renewedAt = now;
   }
 }

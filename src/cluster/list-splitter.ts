@@ -1,9 +1,5 @@
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const OPEN_LIST = 0x5b;
-const CLOSE_LIST = 0x5d;
-const OPEN_MAP = 0x7b;
-const CLOSE_MAP = 0x7d;
+import { CLOSE_LIST, CLOSE_MAP, endOfString, OPEN_LIST, OPEN_MAP, QUOTE } from '../base/json-bytes.ts';
+
 /** Inside the List and its `items`. */
 const ITEM_DEPTH = 2;
 const ITEMS_KEY = /"items"\s*:\s*$/;
@@ -61,17 +57,20 @@ export class ListSplitter {
 
   /** The place of the next bracket or brace outside a string, or the chunk's length. */
   #nextBracket(chunk: Buffer, start: number): number {
-    const { length } = chunk;
-    let isInString = this.#isInString;
-    let at = start;
-    for (; at < length; at++) {
+    let at = this.#isInString ? this.#skipString(chunk, start) : start;
+    while (at < chunk.length) {
       const byte = chunk[at];
-      if (byte === QUOTE) isInString = !isInString;
-      else if (isInString) at += byte === BACKSLASH ? 1 : 0;
-      else if (byte === OPEN_MAP || byte === CLOSE_MAP || byte === OPEN_LIST || byte === CLOSE_LIST) break;
+      if (byte === OPEN_MAP || byte === CLOSE_MAP || byte === OPEN_LIST || byte === CLOSE_LIST) return at;
+      at = byte === QUOTE ? this.#skipString(chunk, at + 1) : at + 1;
     }
-    this.#isInString = isInString;
-    this.#skip = Math.max(0, at - length);
-    return Math.min(at, length);
+    return chunk.length;
+  }
+
+  /** The place after the string in which `start` lies, which may go on in the next chunk. */
+  #skipString(chunk: Buffer, start: number): number {
+    const end = endOfString(chunk, start);
+    this.#isInString = end >= chunk.length;
+    this.#skip = Math.max(0, end - chunk.length);
+    return end + 1;
   }
 }

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { blankManagedFields } from './managed-fields.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
@@ -38,7 +37,7 @@ export interface WatchRequest {
 async function visitPage(response: IncomingMessage, visit: (object: RawObject) => void): Promise<Page | null> {
   const splitter = new ListSplitter();
   for await (const chunk of response as AsyncIterable<Buffer>) {
-    for (const item of splitter.take(chunk)) visit(parseJson(blankManagedFields(item).toString()) as RawObject);
+    for (const item of splitter.take(chunk)) visit(parseJson(item.toString()) as RawObject);
     // Reviews are answered in between.
     await nextTurn();
   }
@@ -47,7 +46,7 @@ async function visitPage(response: IncomingMessage, visit: (object: RawObject) =
 
 /**
  * Visits every object of a consistent list, a page at a time, and returns the list's resource version.
- * One object is listed by name too, so that no `get` right is needed and a 404 can only mean a missing kind.
+ * One object is listed by name too, so that no `get` permission is needed and a 404 can only mean a missing kind.
  */
 export async function listEach(
   api: ApiServer,

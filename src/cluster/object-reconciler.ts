@@ -83,7 +83,7 @@ export class ObjectReconciler {
     this.#refresh();
   }
 
-  /** Creates it under a right that is limited to its name. Fields that another `manager` has set give a 409. */
+  /** Creates it under a permission that is limited to its name. Fields that another `manager` has set give a 409. */
   async apply(object: object, manager: string): Promise<void> {
     const { api, stopped } = this.#context;
     const write = { method: 'PATCH', contentType: 'application/apply-patch+yaml', body: object } as const;

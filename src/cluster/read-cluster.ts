@@ -17,7 +17,7 @@ const PARALLEL_LISTS = 6;
 const REFUSALS: Readonly<Record<number, Coverage>> = { 403: 'forbidden', 404: 'not-installed' };
 
 export interface ClusterChoice {
-  /** Without one: `KUBECONFIG`, then `~/.kube/config`, then the account of the Pod that this process runs in. */
+  /** Without one: `KUBECONFIG`, then `~/.kube/config`, then the ServiceAccount of the Pod that this process runs in. */
   readonly kubeconfig?: string | undefined;
   readonly context?: string | undefined;
 }
@@ -46,7 +46,7 @@ export interface Gap extends Unread {
   readonly reason: string;
 }
 
-export interface ClusterReading {
+export interface ListedCluster {
   readonly store: Store;
   /** The namespace of the context, or `default`. */
   readonly defaultNamespace: string;
@@ -68,7 +68,7 @@ export function credentialsFor({ kubeconfig, context }: ClusterChoice): Credenti
  * Lists the kinds once, with nothing but GET requests. A kind that the server refuses is a gap.
  * A server that cannot be reached, or that does not accept the credentials, is an InputError.
  */
-export async function readCluster(options: ReadOptions): Promise<ClusterReading> {
+export async function readCluster(options: ReadOptions): Promise<ListedCluster> {
   const credentials = credentialsFor(options);
   const api = new ApiServer(credentials, DEFAULT_TIMING.requestSilenceMs);
   const stopper = new AbortController();
@@ -77,9 +77,9 @@ export async function readCluster(options: ReadOptions): Promise<ClusterReading>
   const server = credentials.server.origin;
   const { namespaces = [credentials.namespace] } = options;
   try {
-    const reading = new Reading(api, signal, options, namespaces === 'all' ? [''] : [...new Set(namespaces)]);
-    await reading.run();
-    return { store: reading.store, defaultNamespace: credentials.namespace, server, gaps: reading.gaps };
+    const lister = new ClusterLister(api, signal, options, namespaces === 'all' ? [''] : [...new Set(namespaces)]);
+    await lister.run();
+    return { store: lister.store, defaultNamespace: credentials.namespace, server, gaps: lister.gaps };
   } catch (error) {
     throw new InputError(`cannot read the cluster at ${server}: ${reasonOf(error)}`);
   } finally {
@@ -88,7 +88,7 @@ export async function readCluster(options: ReadOptions): Promise<ClusterReading>
   }
 }
 
-class Reading {
+class ClusterLister {
   readonly store = new Store('unsynced');
   readonly gaps: Gap[] = [];
   readonly #api: ApiServer;
@@ -141,7 +141,7 @@ class Reading {
     this.#options.onProgress?.({ ...this.#progress });
   }
 
-  /** Rights are checked first, so even a kind that does not exist is forbidden. Discovery is open to every account. */
+  /** Permissions are checked first, so even a kind that does not exist is forbidden. Discovery is open to every user. */
   async #isMissingAddOn(kind: KindName, { status }: ApiError): Promise<boolean> {
     const { optional, group, version } = KINDS[kind];
     if (!optional || status !== 403) return false;
@@ -161,7 +161,7 @@ class Reading {
     }
   }
 
-  /** Rights within a namespace can include getting it, but never listing it. */
+  /** Permissions within a namespace can include getting it, but never listing it. */
   async #getNamespace(name: string): Promise<void> {
     try {
       const path = `/api/v1/namespaces/${encodeURIComponent(name)}`;

@@ -11,7 +11,7 @@ import { jittered, pause, retryDelayMs } from './back-off.ts';
 import { listEach, openWatch, type RawObject } from './list-watch.ts';
 import type { Timing } from './timing.ts';
 
-export interface MirrorContext {
+export interface ReflectorContext {
   readonly api: ApiServer;
   readonly store: Store;
   readonly log: Logger;
@@ -31,7 +31,7 @@ export class Reflector {
   readonly kind: KindName;
   /** Resolves once the kind has synced or failed. */
   readonly settled: Promise<void>;
-  readonly #context: MirrorContext;
+  readonly #context: ReflectorContext;
   readonly #staleTimer: NodeJS.Timeout;
   #settle: () => void = () => undefined;
   #resourceVersion: string | undefined;
@@ -40,7 +40,7 @@ export class Reflector {
   #failureLogged = false;
   #unreadableLogged = false;
 
-  constructor(kind: KindName, context: MirrorContext) {
+  constructor(kind: KindName, context: ReflectorContext) {
     this.kind = kind;
     this.#context = context;
     this.settled = new Promise((resolve) => (this.#settle = resolve));
@@ -74,7 +74,7 @@ export class Reflector {
     const events = await openWatch(api, request, stopped);
     const openedAt = performance.now();
     this.#resourceVersion = resourceVersion;
-    // A list counts once its watch is accepted, or the right to list without the right to watch would flap.
+    // A list counts once its watch is accepted, or permission to list but not to watch would flap.
     // Acceptance alone counts for nothing: a broken proxy accepts watches too.
     if (listing) this.#heard();
 

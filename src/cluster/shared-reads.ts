@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { KindName, RecordOf } from '../snapshot/kinds.ts';
 import { readKey, type FreshReader, type Read } from '../snapshot/snapshot.ts';
 
@@ -26,10 +27,6 @@ interface Batch {
   readonly read: Read;
   readonly callers: Set<Caller>;
   readonly abandoned: AbortController;
-}
-
-function delay(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /**
@@ -90,7 +87,7 @@ export class SharedReads implements FreshReader {
     this.#waiting.delete(key);
     this.#busy.add(key);
     this.#inFlight += 1;
-    const gap = delay(this.#limits.gapMs);
+    const gap = sleep(this.#limits.gapMs);
     // In a storm the rest makes batches larger and reads rarer, yet is short enough for every caller to be answered.
     let restMs = (callers.size - 1) * REST_MS_PER_CALLER;
     try {
@@ -103,7 +100,7 @@ export class SharedReads implements FreshReader {
     this.#inFlight -= 1;
     this.#startWhatMay();
     restMs = Math.min(restMs, this.#limits.longestRestMs);
-    if (restMs > this.#limits.gapMs) await delay(restMs);
+    if (restMs > this.#limits.gapMs) await sleep(restMs);
     await gap;
     this.#busy.delete(key);
     this.#startWhatMay();

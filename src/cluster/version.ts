@@ -1,6 +1,6 @@
 import { reasonOf, type ApiServer } from './api-server.ts';
 import { pause, retryDelayMs } from './back-off.ts';
-import type { MirrorContext } from './reflector.ts';
+import type { ReflectorContext } from './reflector.ts';
 
 interface VersionInfo {
   readonly minor?: string;
@@ -16,7 +16,7 @@ export async function readMinor(api: ApiServer, signal: AbortSignal): Promise<nu
 }
 
 /** Keeps `kubernetesMinor` current through upgrades of the cluster, calling `onAttempt` after each try. */
-export async function followVersion(context: MirrorContext, onAttempt: () => void): Promise<void> {
+export async function followVersion(context: ReflectorContext, onAttempt: () => void): Promise<void> {
   const { api, store, log, timing, stopped } = context;
   let failuresInARow = 0;
   while (!stopped.aborted) {

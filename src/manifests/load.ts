@@ -10,7 +10,7 @@ import { readSources } from './sources.ts';
 export interface Manifest {
   readonly object: JsonObject;
   readonly file: string;
-  readonly locate: (path: Path) => Place;
+  readonly placeOf: (path: Path) => Place;
 }
 
 export interface Manifests {
@@ -62,24 +62,24 @@ function looksLikeManifest(value: unknown): boolean {
   return isJsonObject(value) && [...TYPE_FIELDS, 'metadata'].filter((field) => field in value).length >= 2;
 }
 
-function addObject(loaded: Manifests, file: string, { value, locate }: YamlDocument): void {
+function addObject(loaded: Manifests, file: string, { value, placeOf }: YamlDocument): void {
   if (!isJsonObject(value)) {
     const found = Array.isArray(value) ? 'a list; put its items in a `kind: List`' : 'a single value';
-    loaded.problems.push({ ...locate([]), message: `expected a Kubernetes object, but found ${found}` });
+    loaded.problems.push({ ...placeOf([]), message: `expected a Kubernetes object, but found ${found}` });
     return;
   }
   const missing = TYPE_FIELDS.filter((field) => typeof value[field] !== 'string' || value[field] === '');
   if (missing.length > 0) {
     const message = `not a Kubernetes object: it needs text in ${missing.join(' and ')}`;
-    loaded.problems.push({ ...locate(missing.slice(0, 1)), message });
-  } else if (isList(value)) addItems(loaded, file, value, locate);
-  else addManifest(loaded, { object: value, file, locate });
+    loaded.problems.push({ ...placeOf(missing.slice(0, 1)), message });
+  } else if (isList(value)) addItems(loaded, file, value, placeOf);
+  else addManifest(loaded, { object: value, file, placeOf });
 }
 
 function addManifest(loaded: Manifests, manifest: Manifest): void {
-  const slip = typeTypo(String(manifest.object['apiVersion']), String(manifest.object['kind']));
-  if (slip === undefined) loaded.manifests.push(manifest);
-  else loaded.problems.push({ ...manifest.locate([slip.field]), message: slip.message });
+  const typo = typeTypo(String(manifest.object['apiVersion']), String(manifest.object['kind']));
+  if (typo === undefined) loaded.manifests.push(manifest);
+  else loaded.problems.push({ ...manifest.placeOf([typo.field]), message: typo.message });
 }
 
 /** A custom kind may end in "List" too, but then it has a name and no items. */
@@ -88,10 +88,10 @@ function isList({ kind, items, metadata }: JsonObject): boolean {
   return kind === 'List' || Array.isArray(items) || !(isJsonObject(metadata) && 'name' in metadata);
 }
 
-function addItems(loaded: Manifests, file: string, list: JsonObject, locate: YamlDocument['locate']): void {
+function addItems(loaded: Manifests, file: string, list: JsonObject, placeOf: YamlDocument['placeOf']): void {
   const { apiVersion, kind, items = [] } = list;
   if (!Array.isArray(items)) {
-    loaded.problems.push({ ...locate(['items']), message: 'items: expected a list of objects' });
+    loaded.problems.push({ ...placeOf(['items']), message: 'items: expected a list of objects' });
     return;
   }
   // The API server leaves the type off the items of a PodList and its like.
@@ -99,6 +99,6 @@ function addItems(loaded: Manifests, file: string, list: JsonObject, locate: Yam
   items.forEach((item: unknown, index) => {
     if (item === null) return;
     const value = isJsonObject(item) ? { ...type, ...item } : item;
-    addObject(loaded, file, { value, locate: (path) => locate(['items', index, ...path]) });
+    addObject(loaded, file, { value, placeOf: (path) => placeOf(['items', index, ...path]) });
   });
 }

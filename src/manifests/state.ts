@@ -30,5 +30,5 @@ export function buildState(loaded: Manifests, defaultNamespace: string): FileSta
 }
 
 export function malformedProblem(manifest: Manifest, { path, message }: { path: Path; message: string }): InputProblem {
-  return { ...manifest.locate(path), message };
+  return { ...manifest.placeOf(path), message };
 }

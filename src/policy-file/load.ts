@@ -1,4 +1,4 @@
-import { isJsonObject } from '../base/decode.ts';
+import { isEmpty, isJsonObject } from '../base/decode.ts';
 import { CORE_YAML, type Dialect } from '../yaml/dialects.ts';
 import { parseDocuments, type YamlDocument } from '../yaml/documents.ts';
 import { InputError } from '../base/input-error.ts';
@@ -27,7 +27,7 @@ export function parsePolicy(text: string, file: string): Policy {
   const schema = toJsonSchema(policySchema);
   const complaints = [...unknownKeys, ...(result.error?.issues ?? [])].flatMap((issue) => explain(issue, schema));
   const problems = [...new Map(complaints.map(({ message, path }) => [message, path]))]
-    .map(([message, path]) => ({ ...document.locate(path), message }))
+    .map(([message, path]) => ({ ...document.placeOf(path), message }))
     .sort((a, b) => a.line - b.line || a.column - b.column);
   throw new InputError(problems);
 }
@@ -38,19 +38,19 @@ export function isBlankPolicy(text: string, file: string): boolean {
   if (!isJsonObject(value)) return true;
   if (text.trimStart().startsWith('{')) return false;
   const settings = Object.entries(value).filter(([key]) => key !== 'apiVersion' && key !== 'kind');
-  return Object.keys(value).length > 0 && settings.every(([, setting]) => isUnfinished(setting));
+  return !isEmpty(value) && settings.every(([, setting]) => isUnfinished(setting));
 }
 
 function isUnfinished(value: unknown): boolean {
   if (!isJsonObject(value)) return value === null;
-  return Object.keys(value).length > 0 && Object.values(value).every(isUnfinished);
+  return !isEmpty(value) && Object.values(value).every(isUnfinished);
 }
 
 function readDocument(text: string, file: string, dialect: Dialect): YamlDocument | undefined {
   const { documents, problems } = parseDocuments(text, file, dialect);
   const [document, second] = documents;
   if (second)
-    problems.push({ ...second.locate([]), message: 'a policy is one YAML document, but a second starts here' });
+    problems.push({ ...second.placeOf([]), message: 'a policy is one YAML document, but a second starts here' });
   if (problems.length > 0) throw new InputError(problems);
   return document;
 }

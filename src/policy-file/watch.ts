@@ -1,4 +1,5 @@
-import { InputError } from '../base/input-error.ts';
+import { asError, InputError } from '../base/input-error.ts';
+import { pollFiles } from '../base/files/poll.ts';
 import { readTextFile } from '../base/files/read.ts';
 import { isBlankPolicy, parsePolicy } from './load.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -12,16 +13,10 @@ export interface PolicyWatcher {
 const POLL_MS = 400;
 const BLANK = 'sets nothing, as if emptied or half written; to return to the default policy, write `rules: {}`';
 
-/**
- * Follows a policy file until the returned function is called. Reading it by name on a timer sees every way a file
- * changes (a ConfigMap's symlink swap, a rename, a network mount), which file system events do not.
- */
+/** Follows a policy file until the returned function is called. */
 export function watchPolicy(file: string, current: Policy, watcher: PolicyWatcher, pollMs = POLL_MS): () => void {
   let digest = current.digest;
-  let previous: string | undefined;
-  let handled: string | undefined;
   let rejected = false;
-  let stopped = false;
 
   function adopt(content: string | Error): void {
     let policy: Policy;
@@ -40,26 +35,5 @@ export function watchPolicy(file: string, current: Policy, watcher: PolicyWatche
     rejected = false;
   }
 
-  async function poll(): Promise<void> {
-    const content = await readTextFile(file).catch(asError);
-    if (stopped) return;
-    timer.refresh();
-    const version = content instanceof Error ? `error ${content.message}` : `text ${content}`;
-    // Half a file can be a valid policy, so a version counts only once two reads in a row agree.
-    if (version === previous && version !== handled) {
-      handled = version;
-      adopt(content);
-    }
-    previous = version;
-  }
-
-  const timer = setTimeout(() => void poll(), pollMs).unref();
-  return (): void => {
-    stopped = true;
-    clearTimeout(timer);
-  };
-}
-
-function asError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new InputError(String(thrown));
+  return pollFiles({ read: () => readTextFile(file), onChange: adopt, intervalMs: pollMs });
 }

@@ -8,10 +8,10 @@ export function worstFirst<F extends Finding>(findings: readonly F[]): F[] {
   return findings.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
-export function tally<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, number> {
+export function tally<T>(items: Iterable<T>, groupOf: (item: T) => string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = groupOf(item);
     counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   return counts;

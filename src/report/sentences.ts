@@ -4,10 +4,10 @@ import type { About, Report, ReportedFinding } from './report.ts';
 
 export type Group<T> = [T, ...T[]];
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Group<T>[] {
+export function groupBy<T>(items: readonly T[], groupOf: (item: T) => string): Group<T>[] {
   const groups = new Map<string, Group<T>>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = groupOf(item);
     const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);

@@ -1,4 +1,4 @@
-import { readCluster, type ClusterChoice, type ClusterReading } from '../cluster/read-cluster.ts';
+import { readCluster, type ClusterChoice, type ListedCluster } from '../cluster/read-cluster.ts';
 import type { Stored } from '../engine/subjects/stored.ts';
 import type { JsonObject } from '../base/decode.ts';
 import { readMetadata } from '../kube/core/metadata.ts';
@@ -34,7 +34,7 @@ function keep(kind: KindName, object: JsonObject, kept: Map<string, JsonObject>)
   kept.set(keyOf({ kind, namespace, name }), content);
 }
 
-function scopeOf({ store, defaultNamespace, gaps }: ClusterReading, options: ScanOptions): Scope {
+function scopeOf({ store, defaultNamespace, gaps }: ListedCluster, options: ScanOptions): Scope {
   const fatal = gaps.find(({ kind }) => kind === 'Pod' || (kind === 'Namespace' && options.allNamespaces));
   if (fatal !== undefined) {
     const advice = options.allNamespaces ? '; with rights in one namespace, use -n' : '';

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reasonOf } from '../cluster/api-server.ts';
-import { createDryRun, type DryRun } from '../cluster/dry-run.ts';
+import { ApiServer, reasonOf, type DryRun } from '../cluster/api-server.ts';
 import { credentialsFor, type ClusterChoice } from '../cluster/read-cluster.ts';
 import { loadPolicy } from '../policy-file/load.ts';
 import { digestsAt, RECEIPT_ANNOTATION } from '../report/receipt.ts';
@@ -13,7 +12,7 @@ export interface VerifyOptions extends ClusterChoice {
   readonly timeout: number;
 }
 
-export interface Verdict {
+export interface VerifyResult {
   readonly passed: boolean;
   readonly lines: readonly string[];
 }
@@ -50,27 +49,29 @@ const USUAL_CAUSES = [
 ];
 
 /** Sends dry-run Pods until both stages answer, with the given policy if there is one, or time is up. */
-export async function verify({ namespace, policy, timeout, ...cluster }: VerifyOptions): Promise<Verdict> {
+export async function verify({ namespace, policy, timeout, ...cluster }: VerifyOptions): Promise<VerifyResult> {
   const wanted = policy === undefined ? undefined : (await loadPolicy(policy)).digest;
-  const credentials = credentialsFor(cluster);
+  const api = new ApiServer(credentialsFor(cluster), ATTEMPT_MS);
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const end = performance.now() + timeout * 1000;
   for (;;) {
-    const verdict = await createDryRun(credentials, path, POD, AbortSignal.timeout(ATTEMPT_MS)).then(
+    const result = await api.dryRunCreate(path, POD, AbortSignal.timeout(ATTEMPT_MS)).then(
       (dryRun) => judge(dryRun, namespace, wanted),
       (error: unknown) => failure(`The API server could not be asked: ${reasonOf(error)}`),
     );
-    if (verdict.passed || performance.now() >= end) return verdict;
+    // A new connection may reach another API server, whose route to the webhook may work.
+    api.close();
+    if (result.passed || performance.now() >= end) return result;
     await sleep(RETRY_MS);
   }
 }
 
 /** A denial by the policy is no failure: it shows that the webhook was reached. */
-function judge({ refusal, warnings }: DryRun, namespace: string, wanted: string | undefined): Verdict {
+function judge({ rejection, warnings }: DryRun, namespace: string, wanted: string | undefined): VerifyResult {
   const subject = `A dry-run Pod in namespace "${namespace}"`;
   const silent = STAGES.filter((stage) => digestsAt(stage, warnings).length === 0);
   if (silent.length > 0) {
-    const cause = refusal === undefined ? USUAL_CAUSES : [`The API server said: ${refusal}`];
+    const cause = rejection === undefined ? USUAL_CAUSES : [`The API server said: ${rejection}`];
     return failure(
       `${subject} did not reach Plimsoll at ${silent.map((stage) => `/${stage}`).join(' or ')}.`,
       ...cause,
@@ -86,6 +87,6 @@ function judge({ refusal, warnings }: DryRun, namespace: string, wanted: string 
   return { passed: true, lines: [`${subject} reached Plimsoll at /mutate and /validate, with policy ${digests}.`] };
 }
 
-function failure(...lines: string[]): Verdict {
+function failure(...lines: string[]): VerifyResult {
   return { passed: false, lines };
 }

@@ -5,8 +5,6 @@ import type { Decision } from './decision.ts';
 import { fitLines } from './lines.ts';
 import { REVIEW_API_VERSION } from './review.ts';
 
-const ENVELOPE = `{"apiVersion":"${REVIEW_API_VERSION}","kind":"AdmissionReview","response":`;
-
 /** Past this total the API server cuts every warning to 256 characters and drops the overflow. */
 const WARNINGS_BUDGET = 4096;
 /** Each annotation is copied into the API server's own audit event. */
@@ -17,20 +15,17 @@ const DENIAL_BUDGET = 16_384;
 /** The AdmissionReview that answers the request `uid`, as JSON. A `notice` goes before the warnings. */
 export function encodeAnswer(uid: string, decision: Decision, notice?: string): string {
   const { allowed, evaluation } = decision;
-  const response = JSON.stringify({
+  const isPatched = evaluation.patch.length > 0;
+  const response = {
     uid,
     allowed,
     status: allowed ? undefined : { code: 403, reason: 'Forbidden', message: denialOf(evaluation) },
     warnings: warningsOf(decision, notice),
     auditAnnotations: annotationsOf(evaluation),
-  });
-  return `${ENVELOPE}${response.slice(0, -1)}${patchFieldsOf(evaluation)}}}`;
-}
-
-/** Written by hand, since looking through base64 for what to escape takes as long as making the patch. */
-function patchFieldsOf({ patch }: Evaluation): string {
-  if (patch.length === 0) return '';
-  return `,"patchType":"JSONPatch","patch":"${Buffer.from(JSON.stringify(patch)).toString('base64')}"`;
+    patchType: isPatched ? 'JSONPatch' : undefined,
+    patch: isPatched ? Buffer.from(JSON.stringify(evaluation.patch)).toString('base64') : undefined,
+  };
+  return JSON.stringify({ apiVersion: REVIEW_API_VERSION, kind: 'AdmissionReview', response });
 }
 
 function denialOf(evaluation: Evaluation): string {

@@ -4,8 +4,7 @@ import type { Logger } from 'pino';
 import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
-import { inStep, joinBatch } from './batch.ts';
-import { Bodies } from './http/body.ts';
+import { BodyReader } from './http/body.ts';
 import { decide, type Call, type Decision, type DecisionContext } from './decision.ts';
 import { answerAndLinger } from './http/linger.ts';
 import type { AdmissionMetrics } from './metrics.ts';
@@ -20,7 +19,7 @@ export interface Traffic {
 
 export interface AdmissionAppOptions {
   /** Asked once per call, so that one policy decides it even across a reload. */
-  readonly grounds: () => DecisionContext;
+  readonly context: () => DecisionContext;
   readonly maxBodyBytes: number;
   readonly traffic: Traffic;
   readonly log: Logger;
@@ -28,16 +27,6 @@ export interface AdmissionAppOptions {
 }
 
 const STAGES: readonly WebhookStage[] = ['mutate', 'validate'];
-
-const HEADERS_ALLOWANCE = 1024;
-
-/**
- * Node takes such an answer for unsent until the event loop's next turn, and resets the connection if a long request
- * arrives before that. So the client is told not to use it again.
- */
-function fillsWriteBuffer(response: Response, answer: string): boolean {
-  return Buffer.byteLength(answer) + HEADERS_ALLOWANCE >= response.writableHighWaterMark;
-}
 
 /** An Express application with the headers that matter for an API that serves no pages. */
 export function createBaseApp(): Express {
@@ -64,8 +53,8 @@ export function createBaseApp(): Express {
   return app;
 }
 
-export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metrics }: AdmissionAppOptions): Express {
-  const bodies = new Bodies(maxBodyBytes);
+export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metrics }: AdmissionAppOptions): Express {
+  const bodyReader = new BodyReader(maxBodyBytes);
 
   function begin(response: Response, status: number): Response {
     // The client retires the connection itself, so it never sends a call down one that we are closing.
@@ -74,10 +63,10 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     return response.setHeader('Content-Type', 'application/json');
   }
 
-  function refuse(response: Response, { reason, status, message }: HttpError): void {
+  function sendError(response: Response, { reason, status, message }: HttpError): void {
     // Given this header, the API server repeats the call while its timeout lasts.
     if (reason === 'busy') response.setHeader('Retry-After', '1');
-    metrics.countRefusal(reason);
+    metrics.countHttpError(reason);
     log.warn({ reason, status, error: message }, 'request refused');
     const json = `${JSON.stringify({ error: message })}\n`;
     begin(response, status);
@@ -87,7 +76,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
     void answerAndLinger(response.req, response, json).then(() => (traffic.inFlight -= 1));
   }
 
-  function asRefusal(error: unknown): HttpError {
+  function asHttpError(error: unknown): HttpError {
     if (error instanceof HttpError) return error;
     log.error({ err: error }, 'request failed');
     return new HttpError('internal', 'an error in Plimsoll; its log has the cause');
@@ -106,26 +95,22 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
   async function admit(stage: WebhookStage, request: Request, response: Response): Promise<void> {
     const arrivedAt = performance.now();
     traffic.inFlight += 1;
-    const intake = bodies.read(request);
+    const body = bodyReader.read(request);
     try {
-      const body = await intake.body;
-      await joinBatch();
-      const call = { stage, review: await inStep(decodeReview(body)), url: request.url, arrivedAt };
-      const decision = await decide(call, grounds());
-      const answer = await inStep(record(call, decision));
-      if (fillsWriteBuffer(response, answer)) response.setHeader('Connection', 'close');
+      const call = { stage, review: decodeReview(await body.bytes), url: request.url, arrivedAt };
+      const answer = record(call, await decide(call, context()));
       begin(response, 200).end(answer);
     } catch (error) {
-      refuse(response, asRefusal(error));
+      sendError(response, asHttpError(error));
     } finally {
-      intake.release();
+      body.release();
       traffic.inFlight -= 1;
     }
   }
 
   const wrongMethod: RequestHandler = (_request, response) => {
     response.setHeader('Allow', 'POST');
-    refuse(response, new HttpError('wrong-method', 'this route takes an AdmissionReview by POST'));
+    sendError(response, new HttpError('wrong-method', 'this route takes an AdmissionReview by POST'));
   };
 
   const app = createBaseApp();
@@ -137,7 +122,7 @@ export function createAdmissionApp({ grounds, maxBodyBytes, traffic, log, metric
   }
   app.use((_request, response) => {
     const routes = 'this port serves POST /mutate and POST /validate; health and metrics are on the ops port';
-    refuse(response, new HttpError('no-such-route', routes));
+    sendError(response, new HttpError('no-such-route', routes));
   });
   return app;
 }

@@ -14,7 +14,7 @@ export interface Confirmation {
 
 /** Repeats an evaluation from the cache on fresh reads of all that its harm rests on. */
 export async function confirm(
-  submission: EvaluationRequest,
+  request: EvaluationRequest,
   cached: Evaluation,
   environment: Environment,
   { fresh, signal }: { readonly fresh: FreshReader; readonly signal: AbortSignal },
@@ -30,7 +30,7 @@ export async function confirm(
       wanted.map(async (read) => snapshot.replace(read, await fresh.read(read, signal))),
     );
     if (results.some(({ status }) => status === 'rejected')) break;
-    evaluation = evaluate(submission, { ...environment, snapshot });
+    evaluation = evaluate(request, { ...environment, snapshot });
   }
-  return { evaluation: evaluate(submission, { ...environment, snapshot, isFresh }), confirmed: false };
+  return { evaluation: evaluate(request, { ...environment, snapshot, isFresh }), confirmed: false };
 }

@@ -42,17 +42,21 @@ const ENGINE = 'engine';
  */
 export async function decide(call: Call, { snapshot, fresh, policy }: DecisionContext): Promise<Decision> {
   const policyDigest = policy.digest;
-  const submission = submissionOf(call);
-  if (!('stage' in submission)) return { allowed: true, evaluation: submission, policyDigest };
+  const request = evaluationRequestOf(call);
+  if (!('stage' in request)) return { allowed: true, evaluation: request, policyDigest };
   try {
     const context = { snapshot, policy, now: new Date() };
-    const cached = evaluate(submission, context);
-    if (cached.readsToConfirm.length === 0 || fresh === undefined) return conclude(submission, cached, policyDigest);
+    const cached = evaluate(request, context);
+    if (cached.readsToConfirm.length === 0 || fresh === undefined)
+      return verifiedDecision(request, cached, policyDigest);
 
     const leftMs = confirmationBudgetMs(call.url) - (performance.now() - call.arrivedAt);
     const signal = AbortSignal.timeout(Math.max(0, Math.floor(leftMs)));
-    const { evaluation, confirmed } = await confirm(submission, cached, context, { fresh, signal });
-    return { ...conclude(submission, evaluation, policyDigest), confirmation: confirmed ? 'confirmed' : 'unconfirmed' };
+    const { evaluation, confirmed } = await confirm(request, cached, context, { fresh, signal });
+    return {
+      ...verifiedDecision(request, evaluation, policyDigest),
+      confirmation: confirmed ? 'confirmed' : 'unconfirmed',
+    };
   } catch (error) {
     const errors = [{ rule: ENGINE, reason: String(error) }];
     return { allowed: true, evaluation: { ...NOTHING_FOUND, errors }, policyDigest };
@@ -60,7 +64,7 @@ export async function decide(call: Call, { snapshot, fresh, policy }: DecisionCo
 }
 
 /** What the engine is to judge or, where there is nothing to judge, the evaluation itself. */
-function submissionOf({ stage, review }: Call): EvaluationRequest | Evaluation {
+function evaluationRequestOf({ stage, review }: Call): EvaluationRequest | Evaluation {
   const { operation, group, kind, subresource, namespace, object, requester } = review;
   if (operation !== 'CREATE' && operation !== 'UPDATE') return NOTHING_FOUND;
   if (!isJsonObject(object)) return lacking('object');
@@ -74,7 +78,11 @@ function lacking(field: string): Evaluation {
   return { ...NOTHING_FOUND, malformed: { path: [], message: `request.${field} is not an object` } };
 }
 
-function conclude({ stage, object }: EvaluationRequest, evaluation: Evaluation, policyDigest: string): Decision {
+function verifiedDecision(
+  { stage, object }: EvaluationRequest,
+  evaluation: Evaluation,
+  policyDigest: string,
+): Decision {
   const allowed = stage === 'mutate' || !evaluation.findings.some(({ action }) => action === 'deny');
   try {
     applyPatch(object, evaluation.patch);

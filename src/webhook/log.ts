@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pino, type Logger } from 'pino';
+import { pino, stdTimeFunctions, type Logger } from 'pino';
 import { printable } from '../base/printable.ts';
 
 const BATCH_MS = 10;
@@ -69,14 +69,5 @@ export class LogSink {
 }
 
 export function createLogger(sink: LogSink): Logger {
-  let stampedAt = 0;
-  let stamp = '';
-  // Formatting a date is slow enough to be worth doing once per millisecond.
-  function timestamp(): string {
-    const now = Date.now();
-    if (now !== stampedAt) stamp = `,"time":"${new Date(now).toISOString()}"`;
-    stampedAt = now;
-    return stamp;
-  }
-  return pino({ base: null, timestamp, formatters: { level: (level) => ({ level }) } }, sink);
+  return pino({ base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } }, sink);
 }

@@ -2,7 +2,7 @@ import { Counter, Histogram, type Registry } from 'prom-client';
 import { RULES } from '../rules/index.ts';
 import { KIND_NAMES } from '../snapshot/kinds.ts';
 import type { Call, Decision } from './decision.ts';
-import type { RefusalReason } from './http/http-error.ts';
+import type { HttpErrorReason } from './http/http-error.ts';
 
 const DURATION_BUCKETS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10];
 
@@ -11,7 +11,7 @@ const LABELLED_KINDS: ReadonlySet<string> = new Set(KIND_NAMES);
 
 export interface AdmissionMetrics {
   countDecision(call: Call, decision: Decision, durationMs: number): void;
-  countRefusal(reason: RefusalReason): void;
+  countHttpError(reason: HttpErrorReason): void;
 }
 
 export function createCounter<Label extends string>(
@@ -36,7 +36,7 @@ export function createAdmissionMetrics(registry: Registry): AdmissionMetrics {
   const confirmations = counter('plimsoll_confirmations_total', 'Decisions that called for fresh reads.', 'result');
   const malformed = counter('plimsoll_malformed_objects_total', 'Objects admitted unchecked as unreadable.');
   const patchFailures = counter('plimsoll_patch_failures_total', 'Patches withheld because they did not apply.');
-  const refusals = counter('plimsoll_requests_refused_total', 'HTTP requests that got no decision.', 'reason');
+  const httpErrors = counter('plimsoll_requests_refused_total', 'HTTP requests that got no decision.', 'reason');
   const duration = new Histogram({
     name: 'plimsoll_admission_duration_seconds',
     help: "Time from a review's headers to its answer.",
@@ -59,8 +59,8 @@ export function createAdmissionMetrics(registry: Registry): AdmissionMetrics {
       if (evaluation.malformed !== undefined) malformed.inc();
       if (decision.patchError !== undefined) patchFailures.inc();
     },
-    countRefusal(reason: RefusalReason): void {
-      refusals.inc({ reason });
+    countHttpError(reason: HttpErrorReason): void {
+      httpErrors.inc({ reason });
     },
   };
 }

@@ -1,7 +1,6 @@
 import type { Requester } from '../engine/evaluation.ts';
 import { isJsonObject, type JsonObject } from '../base/decode.ts';
 import { kindOfResource } from '../kube/core/identity.ts';
-import { blankManagedFields } from '../cluster/managed-fields.ts';
 import { HttpError } from './http/http-error.ts';
 
 export const REVIEW_API_VERSION = 'admission.k8s.io/v1';
@@ -57,7 +56,7 @@ function parseJson(body: Buffer): unknown {
   if (body.length === 0) throw new HttpError('not-json', 'the body is empty; expected an AdmissionReview in JSON');
   const hasByteOrderMark = body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf;
   try {
-    return JSON.parse(blankManagedFields(body).toString('utf8', hasByteOrderMark ? 3 : 0));
+    return JSON.parse(body.toString('utf8', hasByteOrderMark ? 3 : 0));
   } catch (error) {
     // The parser's own message quotes the body, which may hold secrets.
     const position = /JSON at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];

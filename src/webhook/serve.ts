@@ -32,14 +32,18 @@ export interface ServeOptions extends StateOptions, CredentialOptions {
   readonly drainDelay: number;
 }
 
-export interface Surroundings {
-  readonly output: Writable;
-  readonly inCluster: boolean;
-  /** Starts what runs beside admission on the same state: the background scan. */
-  readonly startCompanion?: ((shared: Shared) => { stop(): Promise<void> }) | undefined;
+/** Work that runs beside admission on the same state, as the background scan does. */
+export interface BackgroundTask {
+  stop(): Promise<void>;
 }
 
-export interface Shared extends Pick<State, 'snapshot' | 'settled'> {
+export interface ProcessContext {
+  readonly output: Writable;
+  readonly inCluster: boolean;
+  readonly startBackgroundTask?: ((context: BackgroundTaskContext) => BackgroundTask) | undefined;
+}
+
+export interface BackgroundTaskContext extends Pick<State, 'snapshot' | 'settled'> {
   readonly policy: () => Policy;
   readonly registry: Registry;
   readonly log: Logger;
@@ -55,8 +59,8 @@ export interface Webhook {
 }
 
 /** Rejects with an `InputError`, leaving nothing open, when a file or port cannot be used. */
-export async function startWebhook(options: ServeOptions, surroundings: Surroundings): Promise<Webhook> {
-  const { output, inCluster, startCompanion } = surroundings;
+export async function startWebhook(options: ServeOptions, processContext: ProcessContext): Promise<Webhook> {
+  const { output, inCluster, startBackgroundTask } = processContext;
   checkCombinations(options);
   checkCertificateOptions(options, inCluster);
   const sink = new LogSink(output);
@@ -64,22 +68,22 @@ export async function startWebhook(options: ServeOptions, surroundings: Surround
   const policy = await loadPolicy(options.policy);
   const credentials = await openCredentials(options, log);
   const state = await openState(options, inCluster, log);
-  let grounds: DecisionContext = { snapshot: state.snapshot, fresh: state.fresh, policy };
+  let context: DecisionContext = { snapshot: state.snapshot, fresh: state.fresh, policy };
 
   const registry = new Registry();
   const metrics = createAdmissionMetrics(registry);
   const { certificate, managed } = credentials;
-  const reloads = registerStatusMetrics(registry, { state, policy: () => grounds.policy, certificate, managed, sink });
+  const reloads = registerStatusMetrics(registry, { state, policy: () => context.policy, certificate, managed, sink });
   const traffic: Traffic = { draining: false, inFlight: 0 };
-  const app = createAdmissionApp({ grounds: () => grounds, maxBodyBytes: options.maxBodySize, traffic, log, metrics });
+  const app = createAdmissionApp({ context: () => context, maxBodyBytes: options.maxBodySize, traffic, log, metrics });
   const https = createHttpsServer(app, secureContextOf(credentials));
   const ops = createServer(createOpsApp(trackReadiness(state, credentials, traffic, log), registry));
 
   const stopCredentials = followCredentials(credentials, https.server, log, reloads);
-  const onPolicy = policyWatcher((loaded) => (grounds = { ...grounds, policy: loaded }), log, reloads);
+  const onPolicy = policyWatcher((loaded) => (context = { ...context, policy: loaded }), log, reloads);
   const stopPolicy = options.policy === undefined ? undefined : watchPolicy(options.policy, policy, onPolicy);
 
-  let companion: { stop(): Promise<void> } | undefined;
+  let backgroundTask: BackgroundTask | undefined;
 
   async function close(): Promise<void> {
     await https.close(traffic);
@@ -93,7 +97,7 @@ export async function startWebhook(options: ServeOptions, surroundings: Surround
   async function stop(): Promise<void> {
     traffic.draining = true;
     log.info({ drainDelaySeconds: options.drainDelay }, 'draining');
-    await Promise.all([sleep(options.drainDelay * 1000), companion?.stop()]);
+    await Promise.all([sleep(options.drainDelay * 1000), backgroundTask?.stop()]);
     await close();
     log.info('stopped');
     await sink.close();
@@ -103,7 +107,7 @@ export async function startWebhook(options: ServeOptions, surroundings: Surround
     const port = await listen(https.server, options.host, options.port, '--port');
     const opsPort = await listen(ops, options.host, options.opsPort, '--ops-port');
     const { snapshot, settled } = state;
-    companion = startCompanion?.({ snapshot, settled, policy: () => grounds.policy, registry, log });
+    backgroundTask = startBackgroundTask?.({ snapshot, settled, policy: () => context.policy, registry, log });
     log.info({ host: options.host, port, opsPort, state: state.source, policyDigest: policy.digest }, 'listening');
     return { port, opsPort, flushLog: () => sink.flush(), stop };
   } catch (error) {

@@ -49,10 +49,10 @@ export function unavailableKinds(state: State): UnavailableKind[] {
   return state
     .status()
     .filter(({ kind, coverage }) => !isKnown(coverage) && !isAbsentAddOn(kind, coverage))
-    .map(({ kind, coverage }) => ({ kind, coverage, rules: rulesReading(kind) }));
+    .map(({ kind, coverage }) => ({ kind, coverage, rules: rulesThatNeed(kind) }));
 }
 
-function rulesReading(kind: KindName): string[] {
+function rulesThatNeed(kind: KindName): string[] {
   return RULES.filter(({ needs }) => needs.includes(kind)).map(({ id }) => id);
 }
 

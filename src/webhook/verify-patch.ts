@@ -1,28 +1,15 @@
-import jsonpatch, { type JSONPointer } from 'jsonpatch';
-import { isJsonObject, type JsonObject } from '../base/decode.ts';
-import { Interner } from '../base/interner.ts';
+import jsonpatch, { type JSONPatch } from 'jsonpatch';
+import type { JsonObject } from '../base/decode.ts';
 import type { PatchOperation } from '../engine/evaluation.ts';
 
 /** The library's declarations give this class only as a type. */
-const { JSONPointer: Pointer } = jsonpatch as typeof jsonpatch & { JSONPointer: JSONPointer };
+const { JSONPatch: Patch } = jsonpatch as typeof jsonpatch & { JSONPatch: JSONPatch };
 
-/** Nearly all patches touch the same few places. */
-const pointers = new Interner<JSONPointer>();
+/** Otherwise each operation copies the list of containers, which takes seconds for a Pod with thousands. */
+const IN_PLACE = true;
 
-/** A later operation may reach into the value that an earlier one added, and must not change the patch by that. */
-function copyOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(copyOf);
-  if (!isJsonObject(value)) return value;
-  const copy: Record<string, unknown> = {};
-  for (const key in value) copy[key] = copyOf(value[key]);
-  return copy;
-}
-
-/** Patches the object itself, as copying it costs more than all else. Throws where the API server would. */
+/** Patches the object itself. Throws where the API server would. */
 export function applyPatch(object: JsonObject, patch: readonly PatchOperation[]): void {
-  for (const operation of patch) {
-    const pointer = pointers.share(operation.path, () => new Pointer(operation.path));
-    if (operation.op === 'add') pointer.add(object, copyOf(operation.value), true);
-    else pointer.remove(object, true);
-  }
+  // As text, so that an operation that reaches into a value added by an earlier one cannot change the patch.
+  if (patch.length > 0) new Patch(JSON.stringify(patch), IN_PLACE).apply(object);
 }

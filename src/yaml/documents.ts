@@ -15,7 +15,7 @@ export interface YamlDocument {
   /** Plain JSON, and never null: empty documents are left out. */
   readonly value: unknown;
   /** Where `path` is written or, if it is not, its nearest parent. */
-  readonly locate: (path: Path) => Place;
+  readonly placeOf: (path: Path) => Place;
 }
 
 export interface ParsedFile {
@@ -56,7 +56,7 @@ export function parseDocuments(text: string, file: string, dialect: Dialect): Pa
     return { file, ...lines.position(piece.start + offset) };
   }
 
-  function locate(piece: Piece, path: Path): Place {
+  function placeOf(piece: Piece, path: Path): Place {
     if (lastIndexed?.piece !== piece) lastIndexed = { piece, index: new OffsetIndex(piece.source, options) };
     return placeAt(piece, lastIndexed.index.find(path));
   }
@@ -64,10 +64,10 @@ export function parseDocuments(text: string, file: string, dialect: Dialect): Pa
   for (const piece of splitDocuments(text)) {
     try {
       const value = copier.copyDocument(load(piece.source, options));
-      if (value !== null) parsed.documents.push({ value, locate: (path) => locate(piece, path) });
+      if (value !== null) parsed.documents.push({ value, placeOf: (path) => placeOf(piece, path) });
     } catch (error) {
       if (error instanceof NotPlainError) {
-        parsed.problems.push({ ...locate(piece, error.path), message: error.message });
+        parsed.problems.push({ ...placeOf(piece, error.path), message: error.message });
       } else if (error instanceof YAMLException) {
         const { offset, message } = explainSyntaxError(error, piece.source);
         parsed.problems.push({ ...placeAt(piece, offset), message });

@@ -71,7 +71,7 @@ export async function judgeBody(
 
   let output = encodeAnswer(call.review.uid, decision);
   const { response } = JSON.parse(output);
-  // Decoded again, since deciding has patched the first copy. Broken JSON inside managedFields goes unread.
+  // Decoded again, since deciding has patched the first copy.
   if (response.patch) applyStrictly(decodeReview(Buffer.from(body)).object, JSON.parse(atob(response.patch)));
   logDecision(pino({}, { write: (line) => void (output += line) }), call, decision, 0);
   assert(!output.includes(CANARY), 'the value of a variable was printed');

@@ -89,8 +89,8 @@ function quantityInput(random: Random): Input {
 
 /** What `check` does. An error that names a rule is a fault of ours, and any other must have a place. */
 function checkText(text: string, state: any[] | undefined, policy: ReturnType<typeof parsePolicy>) {
-  const circumstances = { state: stateOf(state), policy, now: NOW, namespace: NAMESPACE };
-  const { errors } = judgeManifests(parseManifests(text, 'input'), circumstances);
+  const context = { state: stateOf(state), policy, now: NOW, namespace: NAMESPACE };
+  const { errors } = judgeManifests(parseManifests(text, 'input'), context);
   for (const error of errors) assert(error.rule === undefined && Number(error.line) >= 1, error.message);
   return errors.length > 0 ? 'refused' : 'judged';
 }

@@ -67,7 +67,7 @@ items:
   expect(loaded.problems).toEqual([]);
   expect(names(loaded)).toEqual(['Deployment/web', 'AllowList/custom']);
   expect(loaded.manifests[0]!.object.apiVersion).toBe('apps/v1');
-  expect(loaded.manifests[0]!.locate(['metadata', 'name'])).toEqual({ file: 'f', line: 8, column: 11 });
+  expect(loaded.manifests[0]!.placeOf(['metadata', 'name'])).toEqual({ file: 'f', line: 8, column: 11 });
 });
 
 test.each([
@@ -88,7 +88,7 @@ test.each([
   ['v1', 'PodTemplate', undefined],
   ['extensions/v1beta1', 'Deployment', undefined],
   ['example.com/v1', 'deployment', undefined],
-])('%s %s is refused only if it is a slip for a kind that rules read', (apiVersion, kind, message) => {
+])('%s %s is refused only if it is a typo for a kind that rules read', (apiVersion, kind, message) => {
   const { manifests, problems } = parseManifests(`apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: {name: a}`, 'p');
   expect([problems.map(describeProblem)[0], manifests.length]).toEqual([message, message ? 0 : 1]);
 });

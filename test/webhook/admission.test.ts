@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { Agent } from 'node:https';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { captured, mount, openCall, podReview, POLICY_HEADER, REVIEWS, serve } from './harness.ts';
 
 const TOO_BIG = { requests: { cpu: '3', memory: '1Gi' }, limits: { cpu: '3', memory: '1Gi' } };
@@ -129,6 +130,22 @@ describe('the audit line', () => {
     expect(await server.logged('admission')).toMatchObject({ kind: 'Deployment', subresource: 'scale', name: 'web' });
   });
 
+  it('keeps the connection when a long review follows a large answer', async () => {
+    const server = await serve();
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    onTestFinished(() => agent.destroy());
+    const review = podReview('demo', {});
+    review.request.object.spec.containers = Array.from({ length: 2000 }, (_, index) => ({
+      name: `c${index}`,
+      image: 'app:1'.padEnd(200, '0'),
+    }));
+    for (let call = 0; call < 10; call++) {
+      const { status, text, reused } = await server.post('/mutate', review, { agent });
+      expect([status, reused]).toEqual([200, call > 0]);
+      expect(text.length).toBeGreaterThan(64 * 1024);
+    }
+  });
+
   it('records the exception that let a Pod in', async () => {
     const exception = 'exceptions:\n  - {rules: [qos-class], namespaces: [demo], reason: Batch work}\n';
     const server = await serve({ policy: mount({ policy: POLICY_HEADER + exception }).path('policy') });
@@ -173,6 +190,15 @@ describe('requests that are no review', () => {
     expect(await server.metrics()).toContain('plimsoll_requests_refused_total{reason="not-json"} 3');
     await server.stop();
     expect(server.written()).not.toContain('hunter2');
+  });
+
+  it('include one with faulty JSON inside managedFields', async () => {
+    const server = await serve();
+    const body = JSON.stringify(review).replace(',"managedFields":[', '$&oops,');
+    expect(await server.post('/validate', body)).toMatchObject({
+      status: 400,
+      body: { error: expect.stringContaining('not JSON') },
+    });
   });
 
   it('do not include one saved with a byte order mark, or one of 12 MB', async () => {

@@ -160,11 +160,11 @@ list:
     [['list', 2, 'copy'], 11, 5],
     [['list', 2, 'copy', 'cpu'], 5, 3],
   ])('%j is at %i:%i', (path, line, column) => {
-    expect(parse(text).documents[1]!.locate(path)).toEqual({ file: 'f', line, column });
+    expect(parse(text).documents[1]!.placeOf(path)).toEqual({ file: 'f', line, column });
   });
 
   test('JSON has positions too', () => {
     const [, second] = parse('{"a": 1}\n{\n  "b": [\n    {"c": 1}\n  ]\n}').documents;
-    expect(second!.locate(['b', 0, 'c'])).toMatchObject({ line: 4, column: 6 });
+    expect(second!.placeOf(['b', 0, 'c'])).toMatchObject({ line: 4, column: 6 });
   });
 });

@@ -50,7 +50,7 @@ spec:
           labels: { severity: critical }
           annotations:
             summary: A webhook's caBundle lacks the CA of Plimsoll's certificate.
-            description: Something may be overwriting it, or Plimsoll may have lost the right to patch it.
+            description: Something may be overwriting it, or Plimsoll may have lost permission to patch it.
         - alert: PlimsollCacheStale
           expr: |-
             max by (kind) (plimsoll_cache_coverage{ {{- $ours -}} ,coverage=~"stale|unsynced"})

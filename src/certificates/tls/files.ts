@@ -1,4 +1,5 @@
-import { InputError } from '../../base/input-error.ts';
+import { asError } from '../../base/input-error.ts';
+import { pollFiles } from '../../base/files/poll.ts';
 import { readTextFile } from '../../base/files/read.ts';
 import {
   parseAuthorities,
@@ -44,24 +45,14 @@ async function readPem(file: string): Promise<Pem> {
   return { file, text: await readTextFile(file) };
 }
 
-/** Reads by name on a timer, which sees a mounted Secret's symlink swap; file system events do not. */
 async function follow<Content, T>(
   read: () => Promise<Content>,
   parse: (content: Content) => T,
   pollMs: number,
 ): Promise<Renewable<T>> {
-  const first = await read();
-  let handled = JSON.stringify(first);
-  let previous = handled;
+  const known = await read();
 
-  async function poll(watcher: RenewalWatcher): Promise<void> {
-    const content = await read().catch(asError);
-    const version = content instanceof Error ? content.message : JSON.stringify(content);
-    // A certificate and its key are not written in one step, so a version counts once two reads in a row agree.
-    const isSettledChange = version === previous && version !== handled;
-    previous = version;
-    if (!isSettledChange) return;
-    handled = version;
+  function renew(content: Content | Error, watcher: RenewalWatcher): void {
     try {
       if (content instanceof Error) throw content;
       source.current = parse(content);
@@ -72,15 +63,9 @@ async function follow<Content, T>(
   }
 
   const source = {
-    current: parse(first),
-    watch(watcher: RenewalWatcher): () => void {
-      const timer = setInterval(() => void poll(watcher), pollMs).unref();
-      return (): void => clearInterval(timer);
-    },
+    current: parse(known),
+    watch: (watcher: RenewalWatcher): (() => void) =>
+      pollFiles({ read, known, intervalMs: pollMs, onChange: (content) => renew(content, watcher) }),
   };
   return source;
-}
-
-function asError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new InputError(String(thrown));
 }

@@ -64,7 +64,7 @@ function defaultPullPolicy(image: unknown): string {
 function isDefault(object: JsonObject, parent: string, key: string, value: unknown): boolean {
   if (GENERATED.has(key)) return true;
   if (FREE_MAPS.has(parent)) return false;
-  // It changes no Pod, and is blanked before a review or a list is parsed.
+  // It changes no Pod.
   if (key === 'managedFields') return true;
   if (key === 'imagePullPolicy') return value === defaultPullPolicy(object['image']);
   return value === '' || value === (own(DEFAULT_VALUES_UNDER.get(parent), key) ?? DEFAULT_VALUES.get(key));

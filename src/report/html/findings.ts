@@ -32,8 +32,8 @@ function choice(field: string, counts: Iterable<readonly [string, number]>): Mar
 
 export function findingsTable(findings: readonly ReportedFinding[]): Markup {
   if (findings.length === 0) return markup`<p class="card quiet">No findings.</p>`;
-  const byName = (keyOf: (finding: ReportedFinding) => string): [string, number][] =>
-    [...tally(findings, keyOf)].toSorted(([a], [b]) => a.localeCompare(b));
+  const byName = (groupOf: (finding: ReportedFinding) => string): [string, number][] =>
+    [...tally(findings, groupOf)].toSorted(([a], [b]) => a.localeCompare(b));
   const actions = tally(findings, ({ action }) => action);
   return markup`<form id="filters" role="search">
 <input type="search" name="text" placeholder="Search names and messages" aria-label="Search">

@@ -14,29 +14,30 @@ const LEAST_SHARED_BYTES = 30 * MIB;
 const BYTES_PER_VALUE = 10;
 const SWEEP_MS = 250;
 
-export interface Reading {
-  readonly body: Promise<Buffer>;
+export interface RequestBody {
+  readonly bytes: Promise<Buffer>;
   /** For when the request has been answered, whether or not its body was refused. */
   release(): void;
 }
 
-interface Intake {
+/** A request's share of the memory for bodies, from its headers until it is released. */
+interface PendingBody {
   readonly url: string;
   readonly startedAt: number;
-  /** Its place in the list of intakes. */
+  /** Its place in the list of pending bodies. */
   index: number;
   /** What it takes of the room. */
   bytes: number;
   /** Set until the body has ended. */
-  refuse: ((refusal: HttpError) => void) | undefined;
+  refuse: ((error: HttpError) => void) | undefined;
 }
 
 /** Reads request bodies, and bounds what they hold together from their headers until they are released. */
-export class Bodies {
+export class BodyReader {
   readonly #maxBytes: number;
   readonly #sharedBytes: number;
   /** Not a Map, whose outgrown tables would carry every request into the old generation of the heap. */
-  readonly #intakes: Intake[] = [];
+  readonly #pendingBodies: PendingBody[] = [];
   #heldBytes = 0;
   #sweeper: NodeJS.Timeout | undefined;
 
@@ -46,92 +47,92 @@ export class Bodies {
   }
 
   /** A body that is refused is refused at once, and the rest of it is discarded. */
-  read(request: IncomingMessage): Reading {
+  read(request: IncomingMessage): RequestBody {
     const { url = '' } = request;
-    const intake: Intake = {
+    const pending: PendingBody = {
       url,
       startedAt: performance.now(),
-      index: this.#intakes.length,
+      index: this.#pendingBodies.length,
       bytes: 0,
       refuse: undefined,
     };
-    this.#intakes.push(intake);
+    this.#pendingBodies.push(pending);
     this.#sweeper ??= setTimeout(() => this.#sweep(), SWEEP_MS).unref();
-    return { body: this.#collect(request, intake), release: () => this.#release(intake) };
+    return { bytes: this.#collect(request, pending), release: () => this.#release(pending) };
   }
 
-  #collect(request: IncomingMessage, intake: Intake): Promise<Buffer> {
+  #collect(request: IncomingMessage, pending: PendingBody): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       checkHeaders(request);
       const chunks: Buffer[] = [];
       let size = 0;
-      const refuse = (refusal: HttpError): void => {
-        intake.refuse = undefined;
+      const refuse = (error: HttpError): void => {
+        pending.refuse = undefined;
         chunks.length = 0;
-        reject(refusal);
+        reject(error);
       };
-      intake.refuse = refuse;
+      pending.refuse = refuse;
       // A small body is charged as it arrives, so that headers alone cannot use up the reserved room.
       const declared = Number(request.headers['content-length']);
-      if (declared > Math.min(SMALL_BODY_BYTES, this.#maxBytes) && !this.#grow(intake, declared)) return;
+      if (declared > Math.min(SMALL_BODY_BYTES, this.#maxBytes) && !this.#grow(pending, declared)) return;
 
       request.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (intake.refuse !== undefined && this.#grow(intake, size)) chunks.push(chunk);
+        if (pending.refuse !== undefined && this.#grow(pending, size)) chunks.push(chunk);
       });
       request.on('end', () => {
-        if (intake.refuse === undefined) return;
+        if (pending.refuse === undefined) return;
         const [first] = chunks;
         const body = first !== undefined && chunks.length === 1 ? first : Buffer.concat(chunks);
         chunks.length = 0;
-        if (size > SMALL_BODY_BYTES) this.#weigh(intake, body);
-        intake.refuse = undefined;
+        if (size > SMALL_BODY_BYTES) this.#weigh(pending, body);
+        pending.refuse = undefined;
         resolve(body);
       });
       request.on('error', () => refuse(new HttpError('incomplete', 'the connection closed before the body ended')));
     });
   }
 
-  #release({ bytes, index }: Intake): void {
+  #release({ bytes, index }: PendingBody): void {
     this.#heldBytes -= bytes;
-    const last = this.#intakes.pop();
+    const last = this.#pendingBodies.pop();
     if (last === undefined || last.index === index) return;
     last.index = index;
-    this.#intakes[index] = last;
+    this.#pendingBodies[index] = last;
   }
 
-  #weigh(intake: Intake, body: Buffer): void {
+  #weigh(pending: PendingBody, body: Buffer): void {
     const most = Math.floor(this.#maxBytes / BYTES_PER_VALUE);
     const values = countValues(body);
-    if (values <= most) this.#grow(intake, values * BYTES_PER_VALUE);
-    else intake.refuse?.(tooLarge(`the body has more than the limit of ${most} JSON values`));
+    if (values <= most) this.#grow(pending, values * BYTES_PER_VALUE);
+    else pending.refuse?.(tooLarge(`the body has more than the limit of ${most} JSON values`));
   }
 
-  /** Raises what the intake takes to `bytes`, or refuses it. */
-  #grow(intake: Intake, bytes: number): boolean {
-    const more = bytes - intake.bytes;
+  /** Raises what the body takes to `bytes`, or refuses it. */
+  #grow(pending: PendingBody, bytes: number): boolean {
+    const more = bytes - pending.bytes;
     if (more <= 0) return true;
     if (bytes > this.#maxBytes) {
-      intake.refuse?.(tooLarge(`the body is larger than the limit of ${this.#maxBytes} bytes`));
+      pending.refuse?.(tooLarge(`the body is larger than the limit of ${this.#maxBytes} bytes`));
       return false;
     }
     if (this.#heldBytes + more > this.#sharedBytes + (bytes <= SMALL_BODY_BYTES ? RESERVED_BYTES : 0)) {
-      intake.refuse?.(new HttpError('busy', 'other reviews take all the memory set aside for bodies; try again'));
+      pending.refuse?.(new HttpError('busy', 'other reviews take all the memory set aside for bodies; try again'));
       return false;
     }
     this.#heldBytes += more;
-    intake.bytes = bytes;
+    pending.bytes = bytes;
     return true;
   }
 
   /** One timer for all requests is cheaper than one for each. */
   #sweep(): void {
     const now = performance.now();
-    for (const { url, startedAt, refuse } of this.#intakes) {
+    for (const { url, startedAt, refuse } of this.#pendingBodies) {
       if (refuse === undefined || now - startedAt <= timeoutMs(url)) continue;
       refuse(new HttpError('too-slow', `the body did not arrive within the call's timeout of ${timeoutMs(url)} ms`));
     }
-    if (this.#intakes.length > 0) this.#sweeper?.refresh();
+    if (this.#pendingBodies.length > 0) this.#sweeper?.refresh();
     else this.#sweeper = undefined;
   }
 }

@@ -1,4 +1,4 @@
-export type RefusalReason = keyof typeof STATUS;
+export type HttpErrorReason = keyof typeof STATUS;
 
 const STATUS = {
   'not-json': 400,
@@ -15,11 +15,11 @@ const STATUS = {
 
 /** Why an HTTP request got no admission answer. The message never quotes the request. */
 export class HttpError extends Error {
-  override readonly name = 'Refusal';
-  readonly reason: RefusalReason;
+  override readonly name = 'HttpError';
+  readonly reason: HttpErrorReason;
   readonly status: number;
 
-  constructor(reason: RefusalReason, message: string) {
+  constructor(reason: HttpErrorReason, message: string) {
     super(message);
     this.reason = reason;
     this.status = STATUS[reason];
