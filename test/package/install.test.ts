@@ -146,6 +146,20 @@ test('npm start installs, builds and serves in a fresh clone, and its dist runs 
 
 test('npm test installs and builds in a fresh clone', async () => {
   const clone = await freshClone('tested');
-  await succeed(clone, 'npm', 'test', '--', 'test/cluster-state/shared-reads');
+  await succeed(clone, 'npm', 'test', '--', 'test/examples', '-t', 'examples/quota');
   expect(existsSync(join(clone, 'dist/main.js'))).toBe(true);
+});
+
+test('each test file belongs to exactly one command, and .ci/run runs them all', async () => {
+  const { scripts } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const ci = readFileSync(join(ROOT, '.ci/run'), 'utf8');
+  const selected: string[] = [];
+  for (const [name, command] of Object.entries<string>(scripts).filter(([, one]) => one.startsWith('vitest run'))) {
+    expect(ci).toMatch(new RegExp(`^ *step .*npm (run )?${name}$`, 'm'));
+    const flags = command.split(' ').slice(2);
+    const files = await succeed(ROOT, join(ROOT, 'node_modules/.bin/vitest'), 'list', '--filesOnly', ...flags);
+    selected.push(...files.trim().split('\n'));
+  }
+  const all = await succeed(repository, 'git', 'ls-files', '*.test.ts');
+  expect(selected.toSorted()).toEqual(all.trim().split('\n').toSorted());
 });

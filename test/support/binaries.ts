@@ -36,3 +36,15 @@ export async function findBinaries(env = process.env): Promise<Binaries> {
   }
   return Object.fromEntries(NAMES.map((name) => [name, locate(name)])) as Binaries;
 }
+
+/** Whether a control plane can be started. If not it says why, except in CI, where nothing may be skipped. */
+export async function hasBinaries() {
+  try {
+    await findBinaries();
+    return true;
+  } catch (error) {
+    if (!(error instanceof NoBinariesError) || process.env.CI === 'true') throw error;
+    console.error(`Skipping the tests that need a Kubernetes control plane: ${error.message}`);
+    return false;
+  }
+}
