@@ -23,7 +23,7 @@ export interface Case {
   pod?: any;
   /** All findings of the rule, each as `action: message; remedy`. */
   findings: string[];
-  /** What the patched Pod must contain. */
+  /** What the Pod must contain after the rule's patch, in each case that has one. `{}` stands for empty or absent. */
   patched?: object;
 }
 

@@ -1,19 +1,22 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/engine/evaluate.ts';
 import type { Stage } from '../../src/engine/evaluation.ts';
 import { asReapplied } from '../../src/check/reapply.ts';
+import type { RbacRule } from '../support/test-cluster.ts';
 import { verifyPatch } from '../support/verify-patch.ts';
 import { identify } from '../../src/kube/core/identity.ts';
 import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
 import { withNativeDefaults } from '../../src/kube/admission/native-defaults.ts';
 import { pod } from '../../src/kube/pod/pod.ts';
-import { kindsNeeded, RULES } from '../../src/rules/index.ts';
-import { KIND_NAMES } from '../../src/snapshot/kinds.ts';
+import { RULES } from '../../src/rules/index.ts';
+import { KIND_NAMES, KINDS, type KindName } from '../../src/snapshot/kinds.ts';
 import type { Snapshot } from '../../src/snapshot/snapshot.ts';
 import type { Store } from '../../src/snapshot/store.ts';
 import { decide } from '../../src/webhook/decision.ts';
 import { casesOf, check, linesOf, NAMESPACE, NOW, policyOf, stateOf, type Case } from './cases.ts';
+import { watchLookups } from './lookups.ts';
 
 /** Decoding drops the fields that no record keeps, which the API server would pass on. */
 function laidOver(raw: any, decoded: any): any {
@@ -68,7 +71,7 @@ async function throughWebhook({ object: manifest, state, policy }: Case) {
   const mutated = await send('mutate', sent);
   const patched = verifyPatch(sent, mutated.patch);
   const findings = [...mutated.findings, ...(await send('validate', patched)).findings];
-  return { findings, patched, secondPatch: (await send('mutate', patched)).patch };
+  return { findings, sent, patched, secondPatch: (await send('mutate', patched)).patch };
 }
 
 function withoutState({ object, state, policy }: Case, stage: Stage) {
@@ -76,6 +79,19 @@ function withoutState({ object, state, policy }: Case, stage: Stage) {
   for (const kind of KIND_NAMES) (files.snapshot as Store).setCoverage(kind, 'stale');
   const submission = { stage, ...identify(object, NAMESPACE), object, oldObject: files.versionOf(object, NAMESPACE) };
   return evaluate(submission, { snapshot: files.snapshot, policy: policyOf(policy), now: NOW });
+}
+
+/** The parts of `actual` that `expected` speaks of. An empty `expected` speaks of all, and so asks for nothing there. */
+function partsLike(actual: any, expected: any): any {
+  if (typeof expected !== 'object') return actual;
+  if (Array.isArray(actual)) return actual.map((item, index) => partsLike(item, expected[index]));
+  if (Object.keys(expected).length === 0) return actual ?? expected;
+  return Object.fromEntries(Object.keys(expected).map((key) => [key, partsLike(actual?.[key], expected[key])]));
+}
+
+function withRuleOff(one: Case, id: string): Case {
+  const rules = { ...one.policy.rules, [id]: { ...one.policy.rules[id], mode: 'off' } };
+  return { ...one, policy: { ...one.policy, rules } };
 }
 
 test('the index, the source files and the case files name the same rules', () => {
@@ -86,7 +102,43 @@ test('the index, the source files and the case files name the same rules', () =>
       .map((file) => file.split('/').at(-1)!.slice(0, -extension.length));
   expect(namesIn('.', '.yaml').toSorted()).toEqual(ids);
   expect(namesIn('../../src/rules/', '.ts')).toEqual(expect.arrayContaining(ids));
-  expect(kindsNeeded()).toEqual(expect.arrayContaining(RULES.flatMap(({ needs }) => needs)));
+});
+
+describe('the kinds that are looked up in all the cases', () => {
+  async function lookupsInCases() {
+    const lookups = watchLookups();
+    for (const one of RULES.flatMap(({ id }) => casesOf(id))) {
+      check([one.object], one);
+      await throughWebhook(one);
+    }
+    return lookups;
+  }
+
+  test('are among the needs of the rule that asks', async () => {
+    const lookups = await lookupsInCases();
+    const undeclared = RULES.flatMap(({ id, needs }) =>
+      [...lookups.get(id)!].filter((kind) => !needs.includes(kind)).map((kind) => `${id} looks up ${kind}`),
+    );
+    expect(undeclared).toEqual([]);
+    expect(lookups.get('quota-fit')).toContain('ResourceQuota');
+  });
+
+  test("can be read with the chart's permissions", async () => {
+    const file = new URL('../../charts/plimsoll/generated/reads.yaml', import.meta.url);
+    const { always, optIn } = load(readFileSync(file, 'utf8')) as Record<'always' | 'optIn', RbacRule[]>;
+    const isGranted = (kind: KindName) =>
+      (KINDS[kind].optIn ? optIn : always).some(
+        ({ apiGroups, resources, verbs }) =>
+          apiGroups.includes(KINDS[kind].group) &&
+          resources.includes(KINDS[kind].resource) &&
+          ['get', 'list', 'watch'].every((verb) => verbs.includes(verb)),
+      );
+    const lookedUp = [...(await lookupsInCases()).values()].flatMap((some) => [...some]);
+    const kinds = new Set([...lookedUp, ...RULES.flatMap(({ needs }) => needs)]);
+    // Only the commands read a kind that is listed once, and they have their user's permissions.
+    expect([...kinds].filter((kind) => !KINDS[kind].listedOnce && !isGranted(kind))).toEqual([]);
+    expect(lookedUp).toContain('Namespace');
+  });
 });
 
 describe.each(RULES.map((rule) => [rule.id, rule] as const))('%s', (id, rule) => {
@@ -103,20 +155,46 @@ describe.each(RULES.map((rule) => [rule.id, rule] as const))('%s', (id, rule) =>
     expect([checked!.malformed, checked!.errors]).toEqual([undefined, []]);
     expect(linesOf(checked!.findings, id)).toEqual(one.findings);
 
-    const { findings, patched, secondPatch } = await throughWebhook(one);
+    const { findings, sent, patched, secondPatch } = await throughWebhook(one);
     const isOffline = ['checkManifest', 'inspectRunning', 'inspectNamespace'].some((hook) => hook in rule);
     expect(linesOf(findings, id).toSorted()).toEqual(isOffline ? [] : one.findings.toSorted());
-    expect(patched).toMatchObject(one.patched ?? {});
     expect(secondPatch).toEqual([]);
+
+    const isPod = one.object.kind === 'Pod';
+    const isPatched = isPod && one.findings.some((line) => line.startsWith('patch'));
+    expect(one.patched !== undefined, 'a case has `patched` exactly if the rule patches its Pod').toBe(isPatched);
+    const withoutRule = isPod ? (await throughWebhook(withRuleOff(one, id))).patched : sent;
+    if (isPatched) {
+      expect(partsLike(patched, one.patched)).toEqual(one.patched);
+      expect(partsLike(withoutRule, one.patched), '`patched` holds without the rule').not.toEqual(one.patched);
+    } else expect(patched).toEqual(withoutRule);
   });
 
-  test('on stale state, denies only what needs none, and never passes in silence', () => {
-    for (const one of cases.filter(({ findings, state }) => findings.length > 0 && state?.length)) {
-      const { findings, skipped } = withoutState(one, 'manifest');
-      const stateless = linesOf(check([one.object], { policy: one.policy })[0]!.findings, id);
-      const lines = linesOf(findings, id);
-      expect(stateless, one.name).toEqual(expect.arrayContaining(lines.filter((line) => line.startsWith('deny'))));
-      expect(lines.length > 0 || skipped.some(({ rule: skippedId }) => skippedId === id), one.name).toBe(true);
-    }
-  });
+  if (rule.needs.length === 0) {
+    test('needs no state, so on stale state it finds the same', () => {
+      for (const one of cases) {
+        const { findings, skipped, errors } = withoutState(one, 'manifest');
+        // An update may be a rollback, for all that stale state tells, and those are not denied.
+        const isUpdate = stateOf(one.state).versionOf(one.object, NAMESPACE) !== undefined;
+        const lines = linesOf(findings, id).map((line) =>
+          isUpdate ? line.replace(/^warn(.*) \(not certain, .*?\)/, 'deny$1') : line,
+        );
+        expect(lines, one.name).toEqual(one.findings);
+        expect(
+          [...skipped, ...errors].map(({ rule: other }) => other),
+          one.name,
+        ).not.toContain(id);
+      }
+    });
+  } else {
+    test('on stale state, denies only what needs none, and never passes in silence', () => {
+      for (const one of cases.filter(({ findings }) => findings.length > 0)) {
+        const { findings, skipped } = withoutState(one, 'manifest');
+        const stateless = linesOf(check([one.object], { policy: one.policy })[0]!.findings, id);
+        const lines = linesOf(findings, id);
+        expect(stateless, one.name).toEqual(expect.arrayContaining(lines.filter((line) => line.startsWith('deny'))));
+        expect(lines.length > 0 || skipped.some(({ rule: skippedId }) => skippedId === id), one.name).toBe(true);
+      }
+    });
+  }
 });

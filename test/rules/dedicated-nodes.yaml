@@ -28,7 +28,7 @@ cases:
       - 'patch: the policy runs namespace "default" on pool "payments"; write or accept a toleration of dedicated=payments:NoSchedule and a node affinity to pool=payments'
     patched:
       spec:
-        tolerations: [{}, {}, *toleration]
+        tolerations: [{ key: node.kubernetes.io/not-ready }, { key: node.kubernetes.io/unreachable }, *toleration]
         affinity:
           nodeAffinity:
             requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchExpressions: [*inPool] }] }

@@ -21,6 +21,7 @@ cases:
     pod: { containers: [{ name: app }] }
     findings:
       - 'patch: container "app" has no limits.cpu; set your own, or take the policy''s bounds: 1'
+    patched: { spec: { containers: [{ resources: { limits: { cpu: '1' } } }] } }
   - name: a native default limit below an explicit request
     state: [*lowDefault]
     object: *deployment

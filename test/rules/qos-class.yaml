@@ -31,11 +31,20 @@ cases:
     pod: { containers: [{ name: app, resources: { requests: { cpu: 250m } } }] }
     findings:
       - 'patch: container "app" has no requests.memory, limits.cpu or limits.memory; set your own, or take the values that make the Pod Guaranteed: 128Mi, 250m and 128Mi'
+    patched:
+      {
+        spec:
+          {
+            containers:
+              [{ resources: { requests: { cpu: 250m, memory: 128Mi }, limits: { cpu: 250m, memory: 128Mi } } }],
+          },
+      }
   - name: promotion of pod-level requests
     options: *promoting
     pod: { resources: { requests: { cpu: 1, memory: 1Gi } }, containers: [{ name: app }] }
     findings:
       - 'patch: the Pod has no limits.cpu or limits.memory; set your own, or take its requests: 1 and 1Gi'
+    patched: { spec: { resources: { limits: { cpu: '1', memory: 1Gi } } } }
   - name: promotion changes no stated value
     options: *promoting
     pod: { containers: [{ name: app, resources: { requests: { cpu: 1 }, limits: { cpu: 2, memory: 1Gi } } }] }

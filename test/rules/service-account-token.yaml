@@ -23,6 +23,7 @@ cases:
     pod: *named
     findings:
       - 'patch: the policy takes the API token of account "bot" from the Pod; if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
+    patched: { spec: { automountServiceAccountToken: false } }
   - name: other accounts are out of the default scope
     pod: *named
     findings: []
