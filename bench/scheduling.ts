@@ -1,9 +1,10 @@
 // npm run bench:scheduling. The processor time of one evaluation, on a small cluster and on the largest supported.
-import { evaluate } from '../../src/engine/evaluate.ts';
-import { KIND_NAMES, toRecord } from '../../src/snapshot/kinds.ts';
-import { Store } from '../../src/snapshot/store.ts';
-import { NOW, policyOf } from '../rules/cases.ts';
-import { Random } from '../support/random.ts';
+import { evaluate } from '../src/engine/evaluate.ts';
+import { defaultPolicy } from '../src/policy/policy.ts';
+import { KIND_NAMES, toRecord } from '../src/snapshot/kinds.ts';
+import { Store } from '../src/snapshot/store.ts';
+import { Random } from '../test/support/random.ts';
+import { median, percentile } from './load.ts';
 
 const [HOST, ZONE] = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'];
 const PODS_PER_NODE = 30;
@@ -13,12 +14,14 @@ const ROUNDS = 100;
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 const random = new Random(1);
-const asking = (cpu: string, rest = {}) => ({
+const asking = (cpu: string, rest = {}): object => ({
   containers: [{ name: 'app', resources: { requests: { cpu, memory: '256Mi' } } }],
   ...rest,
 });
-const term = (topologyKey: string, app = 'web') => ({ topologyKey, labelSelector: { matchLabels: { app } } });
-const apart = (key: string, app?: string) => ({ affinity: { podAntiAffinity: { [REQUIRED]: [term(key, app)] } } });
+const term = (topologyKey: string, app = 'web'): object => ({ topologyKey, labelSelector: { matchLabels: { app } } });
+const apart = (key: string, app?: string): object => ({
+  affinity: { podAntiAffinity: { [REQUIRED]: [term(key, app)] } },
+});
 const spread = {
   topologySpreadConstraints: [ZONE, HOST].map((key) => ({
     ...term(key),
@@ -27,14 +30,14 @@ const spread = {
   })),
 };
 
-function putNode(store: Store, index: number, build = '') {
+function putNode(store: Store, index: number, build = ''): void {
   const labels = { [HOST]: `node-${index}`, [ZONE]: `zone-${index % 3}`, build };
   const status = { allocatable: { cpu: '8', memory: '32Gi', pods: '110' } };
   store.put('Node', toRecord('Node', { metadata: { name: `node-${index}`, labels }, status }));
 }
 
 /** Workloads of 15 Pods, 20 to a namespace, every tenth with an anti-affinity. */
-function putPod(store: Store, index: number, nodes: number) {
+function putPod(store: Store, index: number, nodes: number): void {
   const workload = Math.floor(index / 15);
   const app = `app-${workload}`;
   const metadata = { namespace: `team-${Math.floor(workload / 20)}`, name: `pod-${index}`, labels: { app } };
@@ -42,8 +45,10 @@ function putPod(store: Store, index: number, nodes: number) {
   store.put('Pod', toRecord('Pod', { metadata, spec, status: { phase: 'Running' } }));
 }
 
-const pod = (spec: object) => ({ group: '', kind: 'Pod', object: { metadata: { name: 'web' }, spec } });
-const workload = (kind: string, replicas: number, spec: object) => ({
+type Review = Pick<Parameters<typeof evaluate>[0], 'group' | 'kind' | 'object'>;
+
+const pod = (spec: object): Review => ({ group: '', kind: 'Pod', object: { metadata: { name: 'web' }, spec } });
+const workload = (kind: string, replicas: number, spec: object): Review => ({
   group: 'apps',
   kind,
   object: { metadata: { name: 'web' }, spec: { replicas, template: { metadata: { labels: { app: 'web' } }, spec } } },
@@ -57,7 +62,8 @@ const REVIEWS = {
   DaemonSet: workload('DaemonSet', 0, asking('100m')),
 };
 
-const policy = policyOf();
+const policy = defaultPolicy();
+const now = new Date();
 const rows: Record<string, Record<string, string>> = {};
 for (const nodes of [10, 5000]) {
   const snapshot = new Store('complete');
@@ -74,18 +80,15 @@ for (const nodes of [10, 5000]) {
         }
         if (relabels) putNode(snapshot, 0, String(round));
         const before = process.cpuUsage();
-        const { errors } = evaluate(
-          { stage: 'validate', namespace: 'team-0', ...review },
-          { snapshot, policy, now: NOW },
-        );
+        const { errors } = evaluate({ stage: 'validate', namespace: 'team-0', ...review }, { snapshot, policy, now });
         const { user, system } = process.cpuUsage(before);
         if (errors.length > 0) throw new Error(JSON.stringify(errors));
         return (user + system) / 1000;
-      }).toSorted((a, b) => a - b);
+      });
       const column = relabels ? 'after a Node changed' : `${nodes} Nodes`;
       rows[name] = {
         ...rows[name],
-        [column]: `${times[ROUNDS / 2]!.toFixed(2)} / ${times[ROUNDS * 0.95]!.toFixed(2)}`,
+        [column]: `${median(times).toFixed(2)} / ${percentile(times, 0.95).toFixed(2)}`,
       };
     }
   }

@@ -1,14 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MAIN } from '../../scripts/bundle.ts';
-import { issueForLocalhost } from '../../src/certificates/tls/localhost.ts';
-import { must, ref } from '../support/api-client.ts';
-import { startControlPlane } from '../support/control-plane.ts';
-import { eventually } from '../support/eventually.ts';
-import { freePorts, run, startDaemon } from '../support/processes.ts';
-import { writeKubeconfig } from '../support/test-cluster.ts';
-import { ask, encodeRequest } from './load.ts';
+import { MAIN } from '../scripts/bundle.ts';
+import { issueForLocalhost } from '../src/certificates/tls/localhost.ts';
+import { must, ref } from '../test/support/api-client.ts';
+import { startControlPlane } from '../test/support/control-plane.ts';
+import { eventually } from '../test/support/eventually.ts';
+import { freePorts, run, startDaemon, type Daemon } from '../test/support/processes.ts';
+import { writeKubeconfig } from '../test/support/test-cluster.ts';
+import { defined } from './defined.ts';
+import { ask, encodeRequest, type Endpoint } from './load.ts';
 import { captured, type Stream } from './reviews.ts';
 
 const PEPR = 'pepr@1.1.4';
@@ -22,44 +23,78 @@ const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
 writeFileSync(certFile, ca);
 writeFileSync(keyFile, key);
 
-export type Server = ReturnType<typeof launch>;
+export interface Server extends Endpoint {
+  readonly name: string;
+  readonly daemon: Daemon;
+  requestsOf(stream: Pick<Stream, 'stage' | 'reviews'>): Buffer[];
+  /** User and system time so far, of all its threads. */
+  cpuMicroseconds(): number;
+  peakMiB(): number;
+  stop(): Promise<unknown>;
+}
+
+export interface Simulation extends Server {
+  readonly opsUrl: string;
+  readonly startSeconds: number;
+  /** Waits for the end of the first background scan. */
+  scanned(): Promise<unknown>;
+  /** Expires every watch, and waits until the Pods have been listed again. */
+  relist(): Promise<void>;
+}
+
+interface SimulationOptions {
+  readonly name?: string;
+  /** The executable, which by default is this checkout's. */
+  readonly main?: string;
+  readonly eventsPerSecond?: number;
+  readonly flags?: readonly string[];
+}
 
 /** Its CPU time and peak memory are read from /proc, so this needs Linux. */
-function launch(name: string, port: number, [node, ...args]: string[], { env = {}, suffix = '' } = {}) {
-  const daemon = startDaemon(node!, args, { env: { ...process.env, ...env } });
+function launch(
+  name: string,
+  port: number,
+  [node, ...args]: [string, ...string[]],
+  { env = {}, suffix = '' } = {},
+): Server {
+  const daemon = startDaemon(node, args, { env: { ...process.env, ...env } });
   daemon.child.stdout.resume();
-  const read = (file: string) => readFileSync(`/proc/${daemon.child.pid}/${file}`, 'utf8');
+  const read = (file: string): string => readFileSync(`/proc/${daemon.child.pid}/${file}`, 'utf8');
   return {
     name,
     port,
     ca,
     daemon,
-    requestsOf: ({ stage, reviews }: Pick<Stream, 'stage' | 'reviews'>) =>
+    requestsOf: ({ stage, reviews }) =>
       reviews.map((review) => encodeRequest(`/${stage}${suffix}`, JSON.stringify(review))),
     cpuMicroseconds() {
-      const [user, system] = read('stat').split(') ')[1]!.split(' ').slice(11, 13).map(Number);
-      return (user! + system!) * MICROSECONDS_PER_TICK;
+      const [user, system] = defined(read('stat').split(') ')[1]).split(' ').slice(11, 13).map(Number);
+      return (defined(user) + defined(system)) * MICROSECONDS_PER_TICK;
     },
-    peakMiB: () => Number(/VmHWM:\s+(\d+)/.exec(read('status'))![1]) / 1024,
+    peakMiB: () => Number(defined(/VmHWM:\s+(\d+)/.exec(read('status')))[1]) / 1024,
     stop: () => daemon.stop(),
   };
 }
 
-async function answering(server: Server) {
+async function answering(server: Server): Promise<Server> {
   const [request] = server.requestsOf({ stage: 'validate', reviews: [captured('bench.validate')] });
-  await eventually(() => ask(server, request!), { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
+  await eventually(() => ask(server, defined(request)), { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
   return server;
 }
 
-export async function startFloor(node: string) {
+export async function startFloor(node: string): Promise<Server> {
   const [port] = await freePorts(1);
   return answering(
-    launch('floor', port!, [node, join(import.meta.dirname, 'floor.mjs'), String(port), certFile, keyFile]),
+    launch('floor', defined(port), [node, join(import.meta.dirname, 'floor.mjs'), String(port), certFile, keyFile]),
   );
 }
 
 /** Plimsoll with its default policy, watching a simulated cluster of `share` times the full size. */
-export async function startOnSimulation(node: string, share: number, eventsPerSecond: number, flags: string[] = []) {
+export async function startOnSimulation(
+  node: string,
+  share: number,
+  { name = 'Plimsoll', main = MAIN, eventsPerSecond = 0, flags = [] }: SimulationOptions = {},
+): Promise<Simulation> {
   const [apiPort, port, opsPort] = await freePorts(3);
   const apiArgs = [
     join(import.meta.dirname, 'simulated-api.ts'),
@@ -71,7 +106,7 @@ export async function startOnSimulation(node: string, share: number, eventsPerSe
   ].map(String);
   const api = startDaemon(process.execPath, ['--import', 'tsx', ...apiArgs]);
   let said = '';
-  api.child.stdout.on('data', (text) => (said += text));
+  api.child.stdout.on('data', (text: string) => (said += text));
   await eventually(() => said.includes('listening'), { timeoutMs: START_TIMEOUT_MS, signal: api.died });
 
   const kubeconfig = writeKubeconfig(join(folder, `${apiPort}.kubeconfig`), {
@@ -88,12 +123,12 @@ export async function startOnSimulation(node: string, share: number, eventsPerSe
     'tls-key': keyFile,
   };
   const startedAt = performance.now();
-  const server = launch('Plimsoll', port!, [
+  const server = launch(name, defined(port), [
     node,
     // As the chart sets them, for its default memory limit.
     '--max-old-space-size=333',
     '--max-semi-space-size=8',
-    MAIN,
+    main,
     'serve',
     ...Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
     ...flags,
@@ -101,8 +136,8 @@ export async function startOnSimulation(node: string, share: number, eventsPerSe
   let hasScanned = false;
   server.daemon.child.stdout.on('data', (text: string) => (hasScanned ||= text.includes('"scan done"')));
   const opsUrl = `http://127.0.0.1:${opsPort}`;
-  const lists = () => said.split('listed').length - 1;
-  const waitFor = (attempt: () => unknown) =>
+  const lists = (): number => said.split('listed').length - 1;
+  const waitFor = (attempt: () => unknown): Promise<unknown> =>
     eventually(attempt, { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
   await waitFor(async () => lists() > 0 && (await fetch(`${opsUrl}/readyz`)).ok);
   return {
@@ -119,7 +154,7 @@ export async function startOnSimulation(node: string, share: number, eventsPerSe
   };
 }
 
-async function installPepr() {
+async function installPepr(): Promise<string> {
   const home = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'plimsoll', PEPR);
   if (!existsSync(join(home, 'node_modules/pepr'))) {
     mkdirSync(home, { recursive: true });
@@ -138,7 +173,7 @@ async function installPepr() {
 }
 
 /** Pepr does not start without an API server that has its store. */
-export async function startPepr(node: string) {
+export async function startPepr(node: string): Promise<Server> {
   const module = await installPepr();
   const cluster = await startControlPlane({ flags: { 'kube-controller-manager': ['--controllers=serviceaccount'] } });
   await cluster.newNamespace({ name: 'pepr-system' });
@@ -168,6 +203,6 @@ export async function startPepr(node: string) {
     SSL_CERT_PATH: certFile,
     PEPR_API_PATH: 'x',
   };
-  const server = await answering(launch('Pepr', port!, [node, module, String(port)], { env, suffix: '/x' }));
+  const server = await answering(launch('Pepr', defined(port), [node, module, String(port)], { env, suffix: '/x' }));
   return { ...server, stop: () => server.stop().finally(() => cluster.stop()) };
 }

@@ -1,14 +1,16 @@
-import { must, ref } from '../support/api-client.ts';
-import { startControlPlane } from '../support/control-plane.ts';
-import { startPlimsoll } from '../support/plimsoll.ts';
+import { must, ref } from '../test/support/api-client.ts';
+import { startControlPlane } from '../test/support/control-plane.ts';
+import { startPlimsoll } from '../test/support/plimsoll.ts';
+import { defined } from './defined.ts';
 import { percentile } from './load.ts';
 import { printTable } from './measure.ts';
+import type { Pod } from './reviews.ts';
 
 const PODS = 400;
 const WARM_UP = 100;
 
 /** Creates Pods in turn in a namespace that the webhooks cover and in one that they do not. */
-export async function api() {
+export async function api(): Promise<void> {
   const cluster = await startControlPlane();
   const plimsoll = await startPlimsoll({ cluster });
   await plimsoll.register();
@@ -19,9 +21,11 @@ export async function api() {
   for (let count = -WARM_UP; count < PODS; count++) {
     for (const [index, namespace] of namespaces.entries()) {
       const sentAt = performance.now();
-      const pod = await must(cluster.api.create({ ...ref('v1', 'Pod', namespace, `pod-${count + WARM_UP}`), spec }));
-      if (count >= 0) samples[index]!.push(performance.now() - sentAt);
-      if ('requests' in pod.spec.containers[0].resources !== (index === 1))
+      const pod = (await must(
+        cluster.api.create({ ...ref('v1', 'Pod', namespace, `pod-${count + WARM_UP}`), spec }),
+      )) as Pod;
+      if (count >= 0) defined(samples[index]).push(performance.now() - sentAt);
+      if ('requests' in defined(pod.spec.containers[0]).resources !== (index === 1))
         throw new Error('the wrong Pod was patched');
     }
   }
@@ -32,7 +36,7 @@ export async function api() {
   const rows = [
     ['without', ...without],
     ['with Plimsoll', ...covered],
-    ['added', ...covered.map((ms, index) => ms - without[index]!)],
+    ['added', ...covered.map((ms, index) => ms - defined(without[index]))],
   ];
   printTable('Creating a Pod through the real API server', ['', 'p50 ms', 'p99 ms'], rows);
   await plimsoll.stop();

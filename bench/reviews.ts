@@ -1,30 +1,67 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { verifyPatch } from '../support/verify-patch.ts';
+import { verifyPatch } from '../test/support/verify-patch.ts';
+import { defined } from './defined.ts';
+import type { Response } from './load.ts';
+
+// The fields of the captured objects that the benchmark reads or changes.
+interface Metadata {
+  name?: string;
+  namespace?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  managedFields?: unknown;
+}
+
+interface Container {
+  name: string;
+  image: string;
+  resources: { requests?: Record<string, string>; limits?: Record<string, string> };
+}
+
+export interface Pod {
+  metadata: Metadata;
+  spec: { containers: Container[]; [field: string]: unknown };
+}
+
+interface Deployment {
+  metadata: Metadata;
+  spec: { template: Pod };
+}
+
+interface Review<T = Pod | Deployment> {
+  request: { name: string; namespace: string; object: T };
+}
 
 export interface Stream {
   stage: 'mutate' | 'validate';
-  reviews: any[];
+  reviews: Review[];
   /** Throws unless the response to the first review is right. */
-  expectRight(response: any): void;
+  expectRight(response: Response): void;
 }
 
 const VARIANTS = 2000;
 
-export const captured = (name: string) =>
-  JSON.parse(readFileSync(new URL(`../fixtures/reviews/${name}.json`, import.meta.url), 'utf8'));
+export function captured<T = Pod>(name: string): Review<T> {
+  return JSON.parse(
+    readFileSync(new URL(`../test/fixtures/reviews/${name}.json`, import.meta.url), 'utf8'),
+  ) as Review<T>;
+}
 
-function patching(reviews: any[]): Stream {
-  const expectRight = ({ patch }: any) => {
-    const { spec } = verifyPatch(reviews[0].request.object, JSON.parse(Buffer.from(patch, 'base64').toString())) as any;
+function patching(reviews: Review[]): Stream {
+  const expectRight = ({ patch }: Response): void => {
+    const operations = JSON.parse(Buffer.from(defined(patch), 'base64').toString()) as Parameters<
+      typeof verifyPatch
+    >[1];
+    const { spec } = verifyPatch(defined(reviews[0]).request.object, operations) as Pod;
     assert.equal(spec.automountServiceAccountToken, false);
     assert.doesNotMatch(JSON.stringify(spec), /kube-api-access/);
-    for (const { resources } of spec.containers) assert.equal(resources.requests.memory, '128Mi');
+    for (const { resources } of spec.containers) assert.equal(resources.requests?.memory, '128Mi');
   };
   return { stage: 'mutate', reviews, expectRight };
 }
 
-function passing(reviews: any[]): Stream {
+function passing(reviews: Review[]): Stream {
   return {
     stage: 'validate',
     reviews,
@@ -33,12 +70,12 @@ function passing(reviews: any[]): Stream {
 }
 
 /** No two share a name, a label, an image, a container name or a cpu request. */
-function varied(review: any) {
+function varied(review: Review): Review[] {
   return Array.from({ length: VARIANTS }, (_, index) => {
     const variant = structuredClone(review);
-    const { metadata, spec } = variant.request.object;
-    variant.request.name = metadata.name = `app-${index}`;
-    const template = spec.template ?? variant.request.object;
+    const { object } = variant.request;
+    variant.request.name = object.metadata.name = `app-${index}`;
+    const template = (object.spec.template ?? object) as Pod;
     template.metadata.labels = { ...template.metadata.labels, variant: `v${index}` };
     for (const container of template.spec.containers) {
       container.name += `-${index}`;
@@ -50,8 +87,8 @@ function varied(review: any) {
   });
 }
 
-function deployment(placement: object = {}) {
-  const review = captured('deployment-create.mutate');
+function deployment(placement: object = {}): Review {
+  const review = captured<Deployment>('deployment-create.mutate');
   review.request.namespace = review.request.object.metadata.namespace = 'shop';
   Object.assign(review.request.object.spec.template.spec, placement);
   return review;

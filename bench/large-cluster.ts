@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ask, median } from './load.ts';
-import { cpuPerRequest, medianRatio, printTable, times } from './measure.ts';
+import { cpuPerRequest, medianRatio, printTable, times, type Load } from './measure.ts';
 import { PLACED_DEPLOYMENTS, STREAMS } from './reviews.ts';
-import { startOnSimulation } from './servers.ts';
+import { startOnSimulation, type Simulation } from './servers.ts';
 import { FULL_SIZE } from './simulated-objects.ts';
 import { SMALL } from './small-cluster.ts';
 
@@ -10,10 +10,8 @@ const EVENTS_PER_SECOND = 200;
 const ONE_SCAN = ['--scan-lease=shop/bench', '--scan-interval=3600', '--scan-reports=none'];
 const PLACED_SAMPLES = 50;
 
-type Simulation = Awaited<ReturnType<typeof startOnSimulation>>;
-
 /** The slowest answer to a health check every 10 ms, which bounds any pause of the process from above. */
-async function longestPauseDuring({ opsUrl }: Simulation, work: Promise<unknown>) {
+async function longestPauseDuring({ opsUrl }: Simulation, work: Promise<unknown>): Promise<number> {
   let [longest, isOver] = [0, false];
   const ended = work.finally(() => (isOver = true));
   while (!isOver) {
@@ -26,7 +24,7 @@ async function longestPauseDuring({ opsUrl }: Simulation, work: Promise<unknown>
   return longest;
 }
 
-async function placementMs(server: Simulation) {
+async function placementMs(server: Simulation): Promise<string> {
   const samples = [];
   for (const request of server.requestsOf(PLACED_DEPLOYMENTS).slice(0, PLACED_SAMPLES)) {
     const { response, ms } = await ask(server, request);
@@ -36,16 +34,19 @@ async function placementMs(server: Simulation) {
   return `${median(samples).toFixed(1)} / ${Math.max(...samples).toFixed(1)}`;
 }
 
-export async function scale(node: string, shares: number[]) {
-  const small = await startOnSimulation(node, SMALL, 0);
+export async function scale(node: string, shares: number[], load: Load): Promise<void> {
+  const small = await startOnSimulation(node, SMALL);
   const rows = [];
   for (const share of shares) {
-    const server = await startOnSimulation(node, share, EVENTS_PER_SECOND * share, ONE_SCAN);
+    const server = await startOnSimulation(node, share, {
+      eventsPerSecond: EVENTS_PER_SECOND * share,
+      flags: ONE_SCAN,
+    });
     const scanPause = await longestPauseDuring(server, server.scanned());
     const ratios = [];
     for (const stream of [STREAMS['Pod, mutate'], STREAMS['Pod, validate']]) {
-      const [base, ours] = await cpuPerRequest([small, server], stream);
-      ratios.push(times(medianRatio(ours!, base!)));
+      const of = await cpuPerRequest([small, server], stream, load);
+      ratios.push(times(medianRatio(of(server), of(small))));
     }
     const placed = await placementMs(server);
     const pause = await longestPauseDuring(

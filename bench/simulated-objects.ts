@@ -10,7 +10,11 @@ export const FULL_SIZE = { nodes: 5000, namespaces: 2000, workloads: 30_000, pod
 const REPLICAS = FULL_SIZE.pods / FULL_SIZE.workloads;
 
 /** Fills each `@name@` of the object, which is stringified only once. */
-function collection(count: number, object: object, valuesOf: (index: number) => Record<string, unknown>): Collection {
+function collection(
+  count: number,
+  object: object,
+  valuesOf: (index: number) => Record<string, string | number>,
+): Collection {
   const parts = JSON.stringify(object).split('@');
   return {
     count,
@@ -22,7 +26,7 @@ function collection(count: number, object: object, valuesOf: (index: number) => 
 }
 
 const TIME = '2026-01-01T00:00:00Z';
-const meta = (name: string, more: object = {}) => ({
+const meta = (name: string, more: object = {}): object => ({
   name,
   namespace: '@ns@',
   uid: `uid-${name}`,
@@ -30,10 +34,10 @@ const meta = (name: string, more: object = {}) => ({
   creationTimestamp: TIME,
   ...more,
 });
-const ownedBy = (kind: string, name: string) => ({
+const ownedBy = (kind: string, name: string): object => ({
   ownerReferences: [{ apiVersion: 'apps/v1', kind, name, uid: `uid-${name}`, controller: true }],
 });
-const conditions = (...types: string[]) =>
+const conditions = (...types: string[]): object[] =>
   types.map((type) => ({ type, status: 'True', lastProbeTime: null, lastTransitionTime: TIME }));
 
 /** A cluster `share` times the full size, by resource name. A Pod takes 6 KB, a Node 5 KB. */
@@ -41,8 +45,10 @@ export function simulatedCluster(share: number): Record<string, Collection> {
   const size = Object.fromEntries(
     Object.entries(FULL_SIZE).map(([kind, full]) => [kind, Math.round(full * share)]),
   ) as typeof FULL_SIZE;
-  const nsOf = (index: number) => ({ ns: index % size.namespaces === 0 ? 'shop' : `team-${index % size.namespaces}` });
-  const workloadOf = (index: number) => ({
+  const nsOf = (index: number): Record<string, string> => ({
+    ns: index % size.namespaces === 0 ? 'shop' : `team-${index % size.namespaces}`,
+  });
+  const workloadOf = (index: number): Record<string, string> => ({
     ...nsOf(index),
     app: `service-${index}`,
     hash: (index * 7919).toString(36),
@@ -53,17 +59,17 @@ export function simulatedCluster(share: number): Record<string, Collection> {
   const { managedFields } = podMetadata;
   for (const container of podSpec.containers) {
     container.image = 'images.example/@app@:1.0';
-    container.resources.requests.cpu = '@cpu@';
+    container.resources.requests = { ...container.resources.requests, cpu: '@cpu@' };
   }
   const { tolerations: _tolerations, priority: _priority, ...templateSpec } = podSpec;
   const labels = { ...podMetadata.labels, 'app.kubernetes.io/name': '@app@', 'pod-template-hash': '@hash@' };
   const { 'pod-template-hash': _hash, ...templateLabels } = labels;
-  const workloadSpec = (ownLabels: object) => ({
+  const workloadSpec = (ownLabels: object): object => ({
     replicas: REPLICAS,
     selector: { matchLabels: { 'app.kubernetes.io/name': '@app@' } },
     template: { metadata: { labels: ownLabels, annotations: podMetadata.annotations }, spec: templateSpec },
   });
-  const containerStatuses = podSpec.containers.map(({ name, image, resources }: any) => {
+  const containerStatuses = podSpec.containers.map(({ name, image, resources }) => {
     const ids = { imageID: `sha256:${'1'.repeat(64)}`, containerID: `containerd://${'2'.repeat(64)}` };
     return {
       name,

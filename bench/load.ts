@@ -1,13 +1,24 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type TLSSocket } from 'node:tls';
+import { defined } from './defined.ts';
 
 export interface Endpoint {
   port: number;
   ca: string;
 }
 
-export function encodeRequest(path: string, body: string) {
+/** The parts of an AdmissionResponse that are checked. */
+export interface Response {
+  allowed: boolean;
+  patch?: string;
+  warnings?: string[];
+}
+
+/** Enough that a slow answer holds up few of the requests behind it. */
+const STEADY_CONNECTIONS = 32;
+
+export function encodeRequest(path: string, body: string): Buffer {
   const headers = `Host: localhost\r\nContent-Type: application/json\r\nContent-Length: ${Buffer.byteLength(body)}`;
   return Buffer.from(`POST ${path}?timeout=5s HTTP/1.1\r\n${headers}\r\n\r\n${body}`);
 }
@@ -27,24 +38,24 @@ class Connection {
       .on('close', () => this.#waiting?.reject(new Error('the server closed a connection')));
   }
 
-  #take(text: string) {
+  #take(text: string): void {
     const received = (this.#received += text);
     const start = received.indexOf('\r\n\r\n') + 4;
-    if (start < 4 || received.length < start + Number(/content-length: (\d+)/i.exec(received)![1])) return;
-    const waiting = this.#waiting!;
+    if (start < 4 || received.length < start + Number(defined(/content-length: (\d+)/i.exec(received))[1])) return;
+    const waiting = defined(this.#waiting);
     [this.#received, this.#waiting] = ['', undefined];
     if (received.startsWith('HTTP/1.1 200')) waiting.resolve(received.slice(start));
     else waiting.reject(new Error(received));
   }
 
-  send(request: Buffer) {
+  send(request: Buffer): Promise<string> {
     return new Promise<string>((resolve, reject) => {
       this.#waiting = { resolve, reject };
       this.#socket.write(request);
     });
   }
 
-  close() {
+  close(): void {
     this.#socket.destroy();
   }
 }
@@ -53,8 +64,8 @@ async function withConnections<T>(
   { port, ca }: Endpoint,
   count: number,
   use: (connections: Connection[]) => Promise<T>,
-) {
-  const open = async () => {
+): Promise<T> {
+  const open = async (): Promise<Connection> => {
     const socket = connect({ host: '127.0.0.1', port, ca });
     await once(socket, 'secureConnect');
     return new Connection(socket);
@@ -63,43 +74,48 @@ async function withConnections<T>(
   return use(connections).finally(() => connections.forEach((connection) => connection.close()));
 }
 
-function expectAllowed(answer: string) {
+function expectAllowed(answer: string): void {
   if (!answer.includes('"allowed":true')) throw new Error(`a request was not allowed: ${answer}`);
 }
 
 /** The response of one review, and how long it took. */
-export function ask(endpoint: Endpoint, request: Buffer) {
+export function ask(endpoint: Endpoint, request: Buffer): Promise<{ response: Response; ms: number }> {
   return withConnections(endpoint, 1, async ([connection]) => {
     const sentAt = performance.now();
-    const answer = await connection!.send(request);
-    return { response: JSON.parse(answer).response, ms: performance.now() - sentAt };
+    const answer = await defined(connection).send(request);
+    return { response: (JSON.parse(answer) as { response: Response }).response, ms: performance.now() - sentAt };
   });
 }
 
-/** Sends `count` requests as fast as 32 connections get their answers. */
-export function flood(endpoint: Endpoint, requests: Buffer[], count: number) {
+/** Sends `count` requests in all. Each connection sends its next as soon as it has an answer. */
+export async function flood(
+  endpoint: Endpoint,
+  requests: Buffer[],
+  count: number,
+  connectionCount: number,
+): Promise<void> {
   let sent = 0;
-  return withConnections(endpoint, 32, (connections) =>
+  await withConnections(endpoint, connectionCount, (connections) =>
     Promise.all(
       connections.map(async (connection) => {
-        while (sent < count) expectAllowed(await connection.send(requests[sent++ % requests.length]!));
+        while (sent < count) expectAllowed(await connection.send(defined(requests[sent++ % requests.length])));
       }),
     ),
   );
 }
 
 /** Sends at a steady rate whatever the answers do, and gives each one's latency in ms, waiting for a connection included. */
-export function steady(endpoint: Endpoint, requests: Buffer[], perSecond: number, seconds: number) {
-  return withConnections(endpoint, 32, async (connections) => {
+export function steady(endpoint: Endpoint, requests: Buffer[], perSecond: number, seconds: number): Promise<number[]> {
+  return withConnections(endpoint, STEADY_CONNECTIONS, async (connections) => {
     const queues = connections.map(() => Promise.resolve());
     const latencies: number[] = [];
     const startedAt = performance.now();
     for (let sent = 0; sent < perSecond * seconds; await sleep(1)) {
       const now = performance.now();
       for (; sent < Math.min(((now - startedAt) * perSecond) / 1000, perSecond * seconds); sent++) {
-        const [lane, request] = [sent % connections.length, requests[sent % requests.length]!];
-        queues[lane] = queues[lane]!.then(async () => {
-          expectAllowed(await connections[lane]!.send(request));
+        const [lane, request] = [sent % connections.length, defined(requests[sent % requests.length])];
+        queues[lane] = defined(queues[lane]).then(async () => {
+          expectAllowed(await defined(connections[lane]).send(request));
           latencies.push(performance.now() - now);
         });
       }
@@ -109,8 +125,10 @@ export function steady(endpoint: Endpoint, requests: Buffer[], perSecond: number
   });
 }
 
-export function percentile(values: number[], share: number) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]!;
+export function percentile(values: readonly number[], share: number): number {
+  return defined(values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]);
 }
 
-export const median = (values: number[]) => percentile(values, 0.5);
+export function median(values: readonly number[]): number {
+  return percentile(values, 0.5);
+}

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { json as readJson } from 'node:stream/consumers';
+import { defined } from './defined.ts';
 import { simulatedCluster } from './simulated-objects.ts';
 
 const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) as [
@@ -17,8 +18,8 @@ const TICKS_PER_SECOND = 20;
 const collections = simulatedCluster(Number(share));
 const watches = new Map<ServerResponse, string>();
 
-function list(resource: string, query: URLSearchParams) {
-  const { count, json } = collections[resource] ?? { count: 0, json: () => '' };
+function list(resource: string, query: URLSearchParams): string {
+  const { count, json } = collections[resource] ?? { count: 0, json: (): string => '' };
   const first = Number(query.get('continue') ?? 0);
   const end = Math.min(count, first + Number(query.get('limit') ?? count));
   const items = Array.from({ length: end - first }, (_, index) => json(first + index));
@@ -26,23 +27,28 @@ function list(resource: string, query: URLSearchParams) {
   return `{"metadata":{"resourceVersion":"1","continue":"${end < count ? end : ''}"},"items":[${items.join(',')}]}`;
 }
 
-let lease: any;
+interface Lease {
+  metadata: { name: string; resourceVersion: string };
+  spec: object;
+}
+
+let lease: Lease | undefined;
 
 /** Just enough for one replica to lead the background scan. */
-async function serveLease(request: IncomingMessage, response: ServerResponse) {
+async function serveLease(request: IncomingMessage, response: ServerResponse): Promise<void> {
   if (request.method !== 'GET') {
     const resourceVersion = String(Number(lease?.metadata.resourceVersion ?? 0) + 1);
     lease = {
       metadata: { name: 'bench', resourceVersion },
-      spec: { ...lease?.spec, ...((await readJson(request)) as any).spec },
+      spec: { ...lease?.spec, ...((await readJson(request)) as Lease).spec },
     };
   }
   response.writeHead(lease ? 200 : 404).end(JSON.stringify(lease ?? {}));
 }
 
 createServer({ cert: readFileSync(certFile), key: readFileSync(keyFile) }, (request, response) => {
-  const { pathname, searchParams: query } = new URL(request.url!, 'https://localhost');
-  const resource = pathname.split('/').at(-1)!;
+  const { pathname, searchParams: query } = new URL(defined(request.url), 'https://localhost');
+  const resource = defined(pathname.split('/').at(-1));
   response.setHeader('Content-Type', 'application/json');
   if (pathname === '/version') return void response.end('{"minor":"34"}');
   if (pathname.includes('/leases/')) return void serveLease(request, response);
@@ -62,7 +68,7 @@ createServer({ cert: readFileSync(certFile), key: readFileSync(keyFile) }, (requ
 
 let changed = 0;
 setInterval(() => {
-  const pods = collections.pods!;
+  const pods = defined(collections.pods);
   const events = Array.from({ length: Number(eventsPerSecond) / TICKS_PER_SECOND }, () => {
     const pod = pods.json((changed++ * 7919) % pods.count);
     return `{"type":"MODIFIED","object":${changed % 2 === 0 ? pod : pod.replace('"Ready","status":"True"', '"Ready","status":"False"')}}\n`;
