@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { STANDARD_INPUT, STANDARD_INPUT_NAME } from '../manifests/sources.ts';
 import { InputError } from '../base/input-error.ts';
-import { encodingOf, unreadable } from '../base/files/read.ts';
+import { decodeChunks } from '../base/files/encoding.ts';
+import { unreadable } from '../base/files/read.ts';
 import { parseLine, type Entry } from './entry.ts';
 
 const MAX_LINE_MIB = 16;
@@ -50,11 +51,9 @@ async function* entriesOf(bytes: AsyncIterable<Buffer>, file: string, passedOver
 }
 
 async function* linesOf(bytes: AsyncIterable<Buffer>, file: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
   let unfinished = '';
-  for await (const chunk of bytes) {
-    decoder ??= new TextDecoder(encodingOf(chunk));
-    const lines = decoder.decode(chunk, { stream: true }).split(/\r?\n|\r(?=[^\r\n])/);
+  for await (const text of decodeChunks(bytes)) {
+    const lines = text.split(/\r?\n|\r(?=[^\r\n])/);
     lines[0] = unfinished + (lines[0] ?? '');
     unfinished = lines.pop() ?? '';
     yield* lines;

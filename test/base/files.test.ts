@@ -1,6 +1,8 @@
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
+import { decodeChunks } from '../../src/base/files/encoding.ts';
 import { MAX_FILE_BYTES, readTextFile, readTextStream } from '../../src/base/files/read.ts';
 import { folderWith } from '../yaml/folder.ts';
 
@@ -18,8 +20,27 @@ test.each([
   ['big-endian UTF-16', utf16(`\uFEFF${TEXT}`).swap16()],
   ['UTF-16 without a mark', utf16(TEXT)],
   ['big-endian UTF-16 without a mark', utf16(TEXT).swap16()],
+  ['UTF-16 and one more byte for a final newline', Buffer.concat([utf16(`\uFEFF${TEXT}`), Buffer.from('\n')])],
 ])('a file saved with %s reads like a clean one', async (_, content) => {
   expect(await readTextFile(join(folderWith({ file: content }), 'file'))).toBe(TEXT);
+});
+
+test('UTF-8 that names another charset is still UTF-8', async () => {
+  const text = 'page: <meta charset="koi8-r"> café\n';
+  expect(await readTextFile(join(folderWith({ file: text }), 'file'))).toBe(text);
+});
+
+test.each([
+  ['UTF-8', (text: string) => Buffer.from(text)],
+  ['UTF-16', utf16],
+  ['big-endian UTF-16', (text: string) => utf16(text).swap16()],
+])('a stream of %s is decoded across its chunks, with a mark or without', async (_, encode) => {
+  for (const bytes of [encode(TEXT), encode(`\uFEFF${TEXT}`)]) {
+    for (let cut = 2; cut < bytes.length; cut++) {
+      const chunks = Readable.from([bytes.subarray(0, cut), bytes.subarray(cut)]);
+      expect((await Readable.from(decodeChunks(chunks)).toArray()).join('')).toBe(TEXT);
+    }
+  }
 });
 
 test('a missing file and a folder are named with the cause', async () => {

@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../input-error.ts';
+import { decodeBytes } from './encoding.ts';
 
 const MIB = 1024 * 1024;
 export const MAX_FILE_BYTES = 128 * MIB;
@@ -59,20 +60,9 @@ function tooLarge(file: string): InputError {
 
 function decodeText(bytes: Buffer): string {
   // Files joined with `cat` keep their byte order marks at the start of a line.
-  return decodeCharacters(bytes)
+  // A tool that ends every file with a newline leaves half a character at the end of UTF-16.
+  return decodeBytes(bytes)
     .replace(/\r+\n|\r+/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)))
-    .replace(/^\uFEFF+/gm, '');
-}
-
-/** YAML and logs start with a byte order mark or an ASCII character, so two bytes tell UTF-16 from UTF-8. */
-export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : 'utf-8';
-}
-
-function decodeCharacters(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  if (encoding !== 'utf-16be') return bytes.toString(encoding);
-  const wholePairs = bytes.subarray(0, bytes.length - (bytes.length % 2));
-  return wholePairs.swap16().toString('utf16le');
+    .replace(/^\uFEFF+/gm, '')
+    .replace(/\uFFFD$/, '');
 }
