@@ -5,7 +5,6 @@ import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import { REPORT_APIS, type BackgroundOptions, type ReportGroup } from '../scan/options.ts';
 import type { ServeOptions, ProcessContext } from '../webhook/serve.ts';
 import { InputError } from '../base/input-error.ts';
-import { tuneHeap } from './heap.ts';
 import { parseNamespaceGlobs, SYSTEM_NAMESPACES } from './scan.ts';
 
 const MIB = 1024 * 1024;
@@ -87,7 +86,6 @@ async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
   const options = { ...parsed, ...Object.fromEntries(unset.map(([name]) => [name, undefined])) };
   // Listening first means that a signal during start-up also ends in an orderly stop.
   const signalled = new Promise<NodeJS.Signals>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-  tuneHeap();
   const { startWebhook } = await import('../webhook/serve.ts');
   const inCluster = Boolean(process.env.KUBERNETES_SERVICE_HOST);
   const startBackgroundTask = await backgroundScan(options, inCluster);
