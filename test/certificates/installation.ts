@@ -25,8 +25,8 @@ export interface Endpoint {
 }
 
 /**
- * What the chart installs: an empty Secret, two fail-closed configurations without `caBundle`, an account with rights
- * to those names only, and a stand-in for the Service that takes turns among the ready endpoints.
+ * What the chart installs: an empty Secret, two fail-closed configurations without `caBundle`, a ServiceAccount with
+ * permissions on those names only, and a stand-in for the Service that takes turns among the ready endpoints.
  */
 export async function install({ onTestFinished }: TestContext, { overlap = 2, mayCreate = false } = {}) {
   const { api } = cluster;

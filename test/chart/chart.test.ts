@@ -76,7 +76,7 @@ describe.skipIf(!helm)('the rendered chart', () => {
     expect(one('ClusterRole').rules.flatMap(({ resources }: any) => resources)).toEqual(expect.arrayContaining(needed));
   });
 
-  test('gives the background scan its flags and rights only as far as it is on', async () => {
+  test('gives the background scan its flags and permissions only as far as it is on', async () => {
     const legacy = await render(helm, { scan: { openReports: false, policyReports: true } });
     expect(legacy.pod.containers[0].args).toEqual(
       expect.arrayContaining(['--scan-lease=guard/plimsoll', '--scan-reports=wgpolicyk8s.io']),

@@ -194,7 +194,7 @@ describeCluster('certificates', () => {
       await eventually(() => replica.changes().includes('leaf renewed on request'));
     });
 
-    test('without rights say which one they lack', async (context) => {
+    test('without permissions say which one they lack', async (context) => {
       const site = await install(context);
       const { managed } = await site.replica({ webhookConfig: 'not-ours' });
       await eventually(() => expect(managed.unreadyReasons().join()).toMatch(/not-ours.*403.*cannot get/));

@@ -53,7 +53,7 @@ describeCluster('check --live', () => {
     await createQuota(shop, quota({ 'requests.memory': '450Mi' }));
   });
 
-  test("with rights in one namespace, denies on the context's quota, says what it could not read, and only reads", async () => {
+  test("with permissions in one namespace, denies on the context's quota, says what it could not read, and only reads", async () => {
     const { code, of, report } = await check(account.kubeconfig, [web(2, 'api')]);
     expect(of('quota-fit')).toMatchObject([
       { action: 'deny', namespace: shop, message: expect.stringContaining('enough for 1') },

@@ -82,7 +82,7 @@ describeCluster('cluster state', () => {
     expect(coverages()).toEqual(['complete']);
   });
 
-  test('a forbidden kind is logged once, spares the others, and syncs when its rights arrive', async () => {
+  test('a forbidden kind is logged once, spares the others, and syncs when its permissions arrive', async () => {
     const namespaces = may(['list', 'watch'], 'namespaces');
     const account = await cluster.limitedAccount([namespaces, may(['list'], 'limitranges')]);
     const kinds: KindName[] = ['Namespace', 'LimitRange', 'ResourceQuota'];
@@ -171,7 +171,7 @@ describeCluster('fresh reads', () => {
     await Promise.all(Array.from({ length: 40 }, writeThenRead));
   });
 
-  test('find one object by name with only the right to list, and nothing for any other name', async () => {
+  test('find one object by name with only permission to list, and nothing for any other name', async () => {
     const { kubeconfig } = await cluster.limitedAccount([
       may(['list'], 'serviceaccounts'),
       may(['list'], 'namespaces'),

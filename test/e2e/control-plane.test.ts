@@ -25,7 +25,7 @@ describeCluster('the test control plane', () => {
     expect((await cluster.kubectl(['get', 'deploy', '-n', namespace, '-o', 'name'])).stdout).toContain('/web');
   });
 
-  test('gives a limited account its rights and no more', async () => {
+  test('gives a limited account its permissions and no more', async () => {
     const { user } = await cluster.limitedAccount([{ apiGroups: [''], resources: ['pods'], verbs: ['list'] }]);
     expect((await api.list(ref('v1', 'Pod'), { as: user })).status).toBe(200);
     expect((await api.list(ref('v1', 'LimitRange'), { as: user })).status).toBe(403);

@@ -34,7 +34,7 @@ async function start(options: Omit<Parameters<typeof startPlimsoll>[0], 'cluster
 }
 
 describeCluster('scan', () => {
-  test('explains refused and Pending Pods, once per workload, to someone with rights in one namespace', async () => {
+  test('explains refused and Pending Pods, once per workload, to someone with permissions in one namespace', async () => {
     const namespace = await cluster.newNamespace();
     await create(namespace, quota({ pods: '2' }));
     await eventually(

@@ -5,7 +5,7 @@ import { startControlPlane, type ControlPlane } from '../support/control-plane.t
 import { deployment, limitRange, sized } from '../support/objects.ts';
 import { underStream } from './harm.ts';
 import { reviewOf } from './reviews.ts';
-import { CHART_RIGHTS, patiently, type Rig } from './rig.ts';
+import { CHART_PERMISSIONS, patiently, type Rig } from './rig.ts';
 
 const args = ['--stale-after', '10'];
 const CAPS = limitRange({ max: { cpu: '1' } });
@@ -83,7 +83,7 @@ describe.concurrent('an API server that', () => {
     await expectNoHarm();
   });
 
-  test('takes our rights away gets no denial from what we knew, and can give them back', async (context) => {
+  test('takes our permissions away gets no denial from what we knew, and can give them back', async (context) => {
     const { rig, stream, expectNoHarm } = await underStream(context, cluster, { args });
     await withCaps(rig);
     await rig.account.grant([]);
@@ -92,7 +92,7 @@ describe.concurrent('an API server that', () => {
     stream.add({ object: OVER_CAPS, allowed: true });
     await stream.flow();
     context.expect((await health(rig)).statuses).toEqual([200, 200]);
-    await rig.account.grant(CHART_RIGHTS.always);
+    await rig.account.grant(CHART_PERMISSIONS.always);
     await forgets(rig);
     await expectNoHarm();
   });

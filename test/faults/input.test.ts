@@ -9,7 +9,7 @@ import { eventually } from '../support/eventually.ts';
 import { container, deployment, pod, quota, sized } from '../support/objects.ts';
 import { registerWebhook } from '../support/webhook-registration.ts';
 import { openCall, reviewOf } from './reviews.ts';
-import { CHART_MEMORY_LIMIT, CHART_RIGHTS, patiently, peakMemory, startRig, type Rig } from './rig.ts';
+import { CHART_MEMORY_LIMIT, CHART_PERMISSIONS, patiently, peakMemory, startRig, type Rig } from './rig.ts';
 import { BAD_PROBE, NO_HARM, startStream, type Stream } from './stream.ts';
 
 const MIB = 2 ** 20;
@@ -38,7 +38,7 @@ beforeAll(async () => {
   rig = await startRig(cluster, {
     policy: { overrides, exceptions: [exception] },
     args: ['--read-secret-names'],
-    rights: [...CHART_RIGHTS.always, ...CHART_RIGHTS.optIn],
+    permissions: [...CHART_PERMISSIONS.always, ...CHART_PERMISSIONS.optIn],
   });
 });
 afterAll(() => rig?.stop().finally(() => cluster.stop()));

@@ -9,7 +9,7 @@ import type { RbacRule, TestCluster } from '../support/test-cluster.ts';
 import { send } from './reviews.ts';
 
 const READS = new URL('../../charts/plimsoll/generated/reads.yaml', import.meta.url);
-export const CHART_RIGHTS = load(readFileSync(READS, 'utf8')) as Record<'always' | 'optIn', RbacRule[]>;
+export const CHART_PERMISSIONS = load(readFileSync(READS, 'utf8')) as Record<'always' | 'optIn', RbacRule[]>;
 export const CHART_MEMORY_LIMIT = 512 * 2 ** 20;
 /** The heap that Node allows itself in a container with that limit. */
 const CHART_HEAP = '--max-old-space-size=256';
@@ -27,15 +27,15 @@ export interface RigOptions {
   cutOff?: boolean;
   /** For our own calls to the webhook. */
   tls?: AgentOptions;
-  rights?: RbacRule[];
+  permissions?: RbacRule[];
 }
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
-/** A registered Plimsoll with the chart's rights and heap, a namespace of its own, and a relay to the API server. */
+/** A registered Plimsoll with the chart's permissions and heap, a namespace of its own, and a relay to the API server. */
 export async function startRig(cluster: TestCluster, options: RigOptions = {}) {
-  const { policy = {}, args = [], cutOff, tls, rights = CHART_RIGHTS.always } = options;
-  const account = await cluster.limitedAccount(rights);
+  const { policy = {}, args = [], cutOff, tls, permissions = CHART_PERMISSIONS.always } = options;
+  const account = await cluster.limitedAccount(permissions);
   const relay = await startRelay(() => Number(new URL(cluster.access.server).port));
   if (cutOff) relay.set('cut');
 

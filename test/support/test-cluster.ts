@@ -69,7 +69,7 @@ export class TestCluster {
     return namespace;
   }
 
-  /** A new ServiceAccount with only these cluster-wide rights; `grant` replaces them. */
+  /** A new ServiceAccount with only these cluster-wide permissions; `grant` replaces them. */
   async limitedAccount(rules: RbacRule[]) {
     const name = await this.newNamespace({ prefix: 'limited' });
     const user = `system:serviceaccount:${name}:${name}`;
