@@ -46,9 +46,15 @@ export function merged(under: StringMap | undefined, over: StringMap): Record<st
   return Object.assign(both, under, over);
 }
 
-export function valueAt(root: unknown, path: readonly string[]): unknown {
+/** A number is a position in a list, and a string a key of a map. */
+export function childOf(node: unknown, step: string | number): unknown {
+  if (Array.isArray(node)) return typeof step === 'number' ? node[step] : undefined;
+  return isJsonObject(node) ? own(node, String(step)) : undefined;
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
   let value = root;
-  for (const step of path) value = isJsonObject(value) ? own(value, step) : undefined;
+  for (const step of path) value = childOf(value, step);
   return value;
 }
 

@@ -1,9 +1,8 @@
 import { isJsonObject } from '../base/decode.ts';
-import { identify } from '../kube/core/identity.ts';
 import type { Path } from '../base/path.ts';
-import { isWorkloadKind, templatePath } from '../kube/workload/workload.ts';
+import { identify, makesPods } from '../kube/core/identity.ts';
+import { workloadTypeOf } from '../kube/workload/types.ts';
 import type { Manifest, Manifests } from '../manifests/load.ts';
-import { kindNameOf } from '../snapshot/kinds.ts';
 
 /** Kubernetes refuses a Pod or workload without containers, and rules would take it for one that asks for nothing. */
 export function refuseFragments(loaded: Manifests): Manifests {
@@ -19,10 +18,8 @@ export function refuseFragments(loaded: Manifests): Manifests {
 }
 
 function containersPath({ object }: Manifest): Path | undefined {
-  const { group, kind } = identify(object, '');
-  if (kindNameOf(group, kind) === undefined) return undefined;
-  if (isWorkloadKind(kind)) return [...templatePath(kind), 'spec', 'containers'];
-  return kind === 'Pod' ? ['spec', 'containers'] : undefined;
+  const identity = identify(object, '');
+  return makesPods(identity) ? [...(workloadTypeOf(identity)?.paths.template ?? []), 'spec', 'containers'] : undefined;
 }
 
 /** A value of the wrong type on the way is not absent: decoding names it. */

@@ -1,14 +1,14 @@
-import { patchFor } from '../engine/patch.ts';
-import type { Evaluation } from '../engine/evaluation.ts';
-import { evaluateManifests } from './manifest-set.ts';
 import { isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
+import type { Evaluation } from '../engine/evaluation.ts';
+import { patchFor } from '../engine/patch.ts';
 import { identify } from '../kube/core/identity.ts';
-import { isWorkloadKind, templatePath } from '../kube/workload/workload.ts';
+import { workloadTypeOf } from '../kube/workload/types.ts';
 import type { Manifest, Manifests } from '../manifests/load.ts';
 import { malformedProblem } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { About, Report } from '../report/report.ts';
 import type { FileState } from '../snapshot/file-state.ts';
+import { evaluateManifests } from './manifest-set.ts';
 
 export interface JudgeOptions {
   readonly state: FileState;
@@ -21,7 +21,7 @@ export interface JudgeOptions {
 }
 
 /** Judges manifests as if applied together, and ties each result to its place in the files. */
-export function judgeManifests(loaded: Manifests, { namespace, patches, ...circumstances }: JudgeOptions): Report {
+export function judgeManifests(loaded: Manifests, { namespace, patches, ...context }: JudgeOptions): Report {
   const { manifests, problems, files, ignoredFiles } = loaded;
   const summary = { objects: manifests.length, files, ignoredFiles };
   const report: Report = {
@@ -34,7 +34,7 @@ export function judgeManifests(loaded: Manifests, { namespace, patches, ...circu
     summary,
   };
   const objects = manifests.map((manifest) => ({ ...manifest, ...identify(manifest.object, namespace) }));
-  const evaluations = evaluateManifests(objects, circumstances);
+  const evaluations = evaluateManifests(objects, context);
   for (const [index, manifest] of objects.entries()) {
     const evaluation = evaluations[index];
     if (evaluation === undefined) throw new Error(`the engine gave no result for an object in ${manifest.file}`);
@@ -46,8 +46,7 @@ export function judgeManifests(loaded: Manifests, { namespace, patches, ...circu
 
 function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifest, about: About): void {
   if (evaluation.malformed === undefined) report.judged?.push(about);
-  if (evaluation.podEdits)
-    report.patches?.push({ ...about, patch: patchFor(podOf(manifest, about), evaluation.podEdits) });
+  if (evaluation.podEdits) report.patches?.push({ ...about, patch: patchFor(podOf(manifest), evaluation.podEdits) });
   for (const finding of evaluation.findings) report.findings.push({ ...finding, ...manifest.placeOf(finding.path) });
   for (const skipped of evaluation.skipped) report.skipped.push({ ...skipped, ...about });
   for (const exception of evaluation.exceptions) report.exceptions.push({ ...exception, ...about });
@@ -59,7 +58,7 @@ function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifes
 }
 
 /** A Pod as it is written, or the template of a workload. */
-function podOf({ object }: Manifest, { kind }: About): JsonObject {
-  const pod = isWorkloadKind(kind) ? valueAt(object, templatePath(kind)) : object;
+function podOf({ object }: Manifest): JsonObject {
+  const pod = valueAt(object, workloadTypeOf(identify(object, ''))?.paths.template ?? []);
   return isJsonObject(pod) ? pod : {};
 }

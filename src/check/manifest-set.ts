@@ -1,13 +1,11 @@
 import { MalformedError, type JsonObject } from '../base/decode.ts';
-import { identify } from '../kube/core/identity.ts';
-import { isWorkloadKind } from '../kube/workload/workload.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { FileState } from '../snapshot/file-state.ts';
-import { kindNameOf } from '../snapshot/kinds.ts';
 import { evaluate } from '../engine/evaluate.ts';
 import type { Environment, Evaluation, EvaluationRequest } from '../engine/evaluation.ts';
-import { asReapplied } from './reapply.ts';
+import { identify, makesPods } from '../kube/core/identity.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { FileState } from '../snapshot/file-state.ts';
 import { reservationOf, type Reservation } from './quota-reservation.ts';
+import { asReapplied } from './reapply.ts';
 
 export interface Applied {
   readonly object: JsonObject;
@@ -21,20 +19,20 @@ export interface ManifestSetContext {
   readonly now: Date;
 }
 
-function submissionOf({ object, namespace }: Applied, state: FileState): EvaluationRequest {
+function requestOf({ object, namespace }: Applied, state: FileState): EvaluationRequest {
   const { group, kind } = identify(object, namespace);
   const oldObject = state.versionOf(object, namespace);
-  const applied = oldObject === undefined ? object : asReapplied(kind, object, oldObject);
+  const applied = oldObject === undefined ? object : asReapplied({ group, kind }, object, oldObject);
   return { stage: 'manifest', group, kind, namespace, object: applied, oldObject };
 }
 
 /** A malformed object stays out, and its own evaluation reports it. */
-function propose(submission: EvaluationRequest, state: FileState): EvaluationRequest {
+function propose(request: EvaluationRequest, state: FileState): EvaluationRequest {
   try {
-    return { ...submission, record: state.propose(submission.object, submission.namespace) };
+    return { ...request, record: state.propose(request.object, request.namespace) };
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
-    return submission;
+    return request;
   }
 }
 
@@ -47,10 +45,10 @@ function book(reservation: Reservation, state: FileState, sign = 1n): void {
 }
 
 /** Where the state lists no Pods, only its old version tells that a workload is about to give room back. */
-function releaseOf(submission: EvaluationRequest, environment: Environment): Reservation {
-  if (submission.oldObject === undefined || environment.snapshot.coverage('Pod') === 'complete') return [];
+function releaseOf(request: EvaluationRequest, environment: Environment): Reservation {
+  if (request.oldObject === undefined || environment.snapshot.coverage('Pod') === 'complete') return [];
   try {
-    return reservationOf(submission, environment).filter(([, amount]) => amount < 0n);
+    return reservationOf(request, environment).filter(([, amount]) => amount < 0n);
   } catch (error) {
     if (error instanceof MalformedError) return [];
     throw error;
@@ -59,22 +57,17 @@ function releaseOf(submission: EvaluationRequest, environment: Environment): Res
 
 /** The room that it gives back is there for the others, but not for its own rollout. */
 function admit(
-  submission: EvaluationRequest,
+  request: EvaluationRequest,
   release: Reservation,
   environment: Environment,
   state: FileState,
 ): Evaluation {
   book(release, state, -1n);
-  const evaluation = evaluate(submission, environment);
+  const evaluation = evaluate(request, environment);
   if (!isAdmitted(evaluation)) return evaluation;
-  const growth = reservationOf(submission, environment).filter(([, amount]) => amount > 0n);
+  const growth = reservationOf(request, environment).filter(([, amount]) => amount > 0n);
   book([...growth, ...release], state);
   return evaluation;
-}
-
-/** A kind of the same name in another API group makes none. */
-function makesPods({ group, kind }: EvaluationRequest): boolean {
-  return kindNameOf(group, kind) !== undefined && (kind === 'Pod' || isWorkloadKind(kind));
 }
 
 function identityOf({ object, namespace }: EvaluationRequest): string {
@@ -87,28 +80,25 @@ export function evaluateManifests(
   { state, policy, now }: ManifestSetContext,
 ): Evaluation[] {
   // A new quota starts from the Pods that exist, not from those about to be created.
-  const submissions = manifests
-    .map((manifest) => submissionOf(manifest, state))
-    .map((submission) => (submission.kind === 'Pod' ? submission : propose(submission, state)));
+  const requests = manifests
+    .map((manifest) => requestOf(manifest, state))
+    .map((request) => (request.kind === 'Pod' ? request : propose(request, state)));
   state.settle();
-  for (const submission of submissions)
-    if (submission.kind === 'Pod' && !submission.oldObject) propose(submission, state);
+  for (const request of requests) if (request.kind === 'Pod' && !request.oldObject) propose(request, state);
   const around = ({ namespace }: EvaluationRequest): Environment => ({
     snapshot: state.snapshotFor(namespace),
     policy,
     now,
   });
   // Pods and workloads come last, since each takes room in the quotas from those after it.
-  const early = submissions.map((submission) =>
-    makesPods(submission) ? undefined : evaluate(submission, around(submission)),
-  );
+  const early = requests.map((request) => (makesPods(request) ? undefined : evaluate(request, around(request))));
   // An object that the run holds more than once ends up as its last version.
-  const final = new Map(submissions.filter(makesPods).map((one) => [identityOf(one), one]));
+  const final = new Map(requests.filter(makesPods).map((one) => [identityOf(one), one]));
   const releases = new Map([...final.values()].map((one) => [one, releaseOf(one, around(one))]));
   for (const release of releases.values()) book(release, state);
-  return submissions.map((submission, index) => {
-    const release = releases.get(submission);
-    if (release !== undefined) return admit(submission, release, around(submission), state);
-    return early[index] ?? evaluate(submission, around(submission));
+  return requests.map((request, index) => {
+    const release = releases.get(request);
+    if (release !== undefined) return admit(request, release, around(request), state);
+    return early[index] ?? evaluate(request, around(request));
   });
 }

@@ -1,10 +1,12 @@
 import { isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
-import { LAST_APPLIED } from '../kube/core/metadata.ts';
-import { strategyPath } from '../kube/workload/strategy.ts';
-import { templateDigest } from '../kube/workload/template-digest.ts';
-import { isWorkloadKind, templatePath, WORKLOAD_TYPES } from '../kube/workload/workload.ts';
-import type { Edit } from '../rules/rule.ts';
 import { editObject } from '../engine/patch.ts';
+import { LAST_APPLIED } from '../kube/core/metadata.ts';
+import { isKind, type GroupKind } from '../kube/core/reference.ts';
+import { templateDigest } from '../kube/workload/template-digest.ts';
+import { isScalable, workloadTypeOf } from '../kube/workload/types.ts';
+import { labelsWrittenInto } from '../kube/workload/workload.ts';
+import type { Edit } from '../rules/problem.ts';
+import { KINDS } from '../snapshot/kinds.ts';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
@@ -19,24 +21,30 @@ function lastApplied(stored: JsonObject): JsonObject | undefined {
   }
 }
 
-function keptPaths(kind: string, last: JsonObject | undefined): (readonly string[])[] {
-  if (kind === 'ResourceQuota') return [['status', 'used']];
-  if (!isWorkloadKind(kind)) return [];
-  const { pauseField = 'paused' } = WORKLOAD_TYPES[kind];
+function keptPaths(groupKind: GroupKind, last: JsonObject | undefined): (readonly string[])[] {
+  if (isKind(groupKind, KINDS.ResourceQuota)) return [['status', 'used']];
+  const type = workloadTypeOf(groupKind);
+  if (type === undefined) return [];
+  const { paths } = type;
   // Applying removes only what the last manifest stated, not what `kubectl rollout pause` or a patch has set since.
-  const setByOthers = [['spec', pauseField], strategyPath(kind)].filter(
-    (path) => last !== undefined && valueAt(last, path) === undefined,
+  const setByOthers = [paths.paused, paths.strategy].filter(
+    (path) => path && last && valueAt(last, path) === undefined,
   );
-  return [['spec', 'replicas'], [...templatePath(kind), 'metadata', 'annotations', RESTARTED_AT], ...setByOthers];
+  const replicas = isScalable(type) ? paths.replicas : undefined;
+  return [replicas, [...paths.template, 'metadata', 'annotations', RESTARTED_AT], ...setByOthers].filter(
+    (path) => path !== undefined,
+  );
 }
 
 /** Others may have added to a stored template, and applying the same one again leaves that in place. */
-function unchangedTemplate(kind: string, manifest: JsonObject, stored: JsonObject, last: JsonObject): Edit[] {
-  if (!isWorkloadKind(kind)) return [];
-  const path = templatePath(kind);
+function unchangedTemplate(groupKind: GroupKind, manifest: JsonObject, stored: JsonObject, last: JsonObject): Edit[] {
+  const type = workloadTypeOf(groupKind);
+  if (type === undefined) return [];
+  const path = type.paths.template;
+  const digestIn = (object: JsonObject): string => templateDigest(valueAt(object, path), labelsWrittenInto(type));
   const [containers, storedContainers] = [manifest, stored].map((one) => valueAt(one, [...path, 'spec', 'containers']));
   try {
-    const wasAppliedLast = templateDigest(valueAt(last, path)) === templateDigest(valueAt(manifest, path));
+    const wasAppliedLast = digestIn(last) === digestIn(manifest);
     // What the manifest states is put back where someone has changed it, as `kubectl set image` does.
     const isIntact = templateDigest(containers) === templateDigest(storedContainers);
     return wasAppliedLast && isIntact ? [{ path, value: valueAt(stored, path) }] : [];
@@ -46,11 +54,14 @@ function unchangedTemplate(kind: string, manifest: JsonObject, stored: JsonObjec
 }
 
 /** A manifest with the values that applying it leaves as they are in the stored object. */
-export function asReapplied(kind: string, manifest: JsonObject, stored: JsonObject): JsonObject {
+export function asReapplied(groupKind: GroupKind, manifest: JsonObject, stored: JsonObject): JsonObject {
   const last = lastApplied(stored);
-  const edits = keptPaths(kind, last)
+  const edits = keptPaths(groupKind, last)
     .map((path) => ({ path, value: valueAt(stored, path) }))
     .filter(({ path, value }) => value !== undefined && valueAt(manifest, path) === undefined);
-  const merged = editObject(manifest, [...edits, ...(last ? unchangedTemplate(kind, manifest, stored, last) : [])]);
+  const merged = editObject(manifest, [
+    ...edits,
+    ...(last ? unchangedTemplate(groupKind, manifest, stored, last) : []),
+  ]);
   return isJsonObject(merged) ? merged : manifest;
 }

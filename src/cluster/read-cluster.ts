@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { MalformedError } from '../base/decode.ts';
+import { InputError } from '../base/input-error.ts';
 import { KIND_NAMES, KINDS, toRecord, type KindName } from '../snapshot/kinds.ts';
-import type { Unread } from '../snapshot/namespace-view.ts';
-import type { Coverage } from '../snapshot/snapshot.ts';
+import type { Coverage, Unread } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import { isAbsentAddOn } from '../snapshot/view.ts';
-import { InputError } from '../base/input-error.ts';
 import { ApiError, ApiServer, reasonOf } from './api-server.ts';
 import { Credentials } from './credentials.ts';
 import { usualKubeconfigs } from './kubeconfig.ts';

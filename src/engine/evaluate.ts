@@ -1,27 +1,29 @@
 import { MalformedError } from '../base/decode.ts';
 import { identify } from '../kube/core/identity.ts';
 import { readMetadata } from '../kube/core/metadata.ts';
-import { isWorkloadKind } from '../kube/workload/workload.ts';
+import { workloadTypeOf } from '../kube/workload/types.ts';
 import { kindNameOf } from '../snapshot/kinds.ts';
-import { withManifestChecks } from './subjects/manifest-rules.ts';
-import { finalize, type Subject } from './finalize.ts';
 import { NOTHING_FOUND, type Environment, type Evaluation, type EvaluationRequest } from './evaluation.ts';
-import { namespaceMatter } from './subjects/runtime.ts';
-import { objectMatter } from './subjects/object.ts';
-import { podMatter } from './subjects/pod.ts';
-import { scaleMatter } from './subjects/scale.ts';
-import { workloadMatter } from './subjects/workload.ts';
+import { finalize } from './finalize.ts';
+import type { Subject } from './pass.ts';
+import { withManifestRules } from './subjects/manifest-rules.ts';
+import { objectSubject } from './subjects/object.ts';
+import { podSubject } from './subjects/pod.ts';
+import { namespaceSubject } from './subjects/runtime.ts';
+import { scaleSubject } from './subjects/scale.ts';
+import { workloadSubject } from './subjects/workload.ts';
 
-function matterOf(submission: EvaluationRequest, environment: Environment): Subject | Evaluation | undefined {
-  const kind = kindNameOf(submission.group, submission.kind);
-  if (kind === 'Pod') return podMatter(submission, environment);
+/** An evaluation in place of a subject says why there is nothing to judge. */
+function subjectOf(request: EvaluationRequest, environment: Environment): Subject | Evaluation | undefined {
+  const kind = kindNameOf(request.group, request.kind);
+  if (kind === 'Pod') return podSubject(request, environment);
   // Only Pods are patched: templates stay as their owners wrote them.
-  if (kind === undefined || submission.stage === 'mutate') return undefined;
-  if (kind === 'Namespace' && submission.stage === 'manifest') {
-    return namespaceMatter(readMetadata(submission.object), environment);
-  }
-  if (!isWorkloadKind(kind)) return objectMatter(kind, submission, environment);
-  return (submission.subresource === 'scale' ? scaleMatter : workloadMatter)(kind, submission, environment);
+  if (kind === undefined || request.stage === 'mutate') return undefined;
+  if (kind === 'Namespace' && request.stage === 'manifest')
+    return namespaceSubject(readMetadata(request.object), environment);
+  const type = workloadTypeOf(request);
+  if (type === undefined) return objectSubject(kind, request, environment);
+  return (request.subresource === 'scale' ? scaleSubject : workloadSubject)(type, request, environment);
 }
 
 function nothingFound({ object, namespace }: EvaluationRequest): Evaluation {
@@ -29,17 +31,17 @@ function nothingFound({ object, namespace }: EvaluationRequest): Evaluation {
 }
 
 /** The one judgement behind the webhook and the commands. It is pure, and leaves its arguments alone. */
-export function evaluate(submission: EvaluationRequest, environment: Environment): Evaluation {
-  const evaluation = evaluateByKind(submission, environment);
-  return submission.stage === 'manifest' ? withManifestChecks(evaluation, submission, environment) : evaluation;
+export function evaluate(request: EvaluationRequest, environment: Environment): Evaluation {
+  const evaluation = evaluateByKind(request, environment);
+  return request.stage === 'manifest' ? withManifestRules(evaluation, request, environment) : evaluation;
 }
 
-function evaluateByKind(submission: EvaluationRequest, environment: Environment): Evaluation {
+function evaluateByKind(request: EvaluationRequest, environment: Environment): Evaluation {
   try {
-    const matter = matterOf(submission, environment) ?? nothingFound(submission);
-    return 'judge' in matter ? finalize(submission, matter, environment) : matter;
+    const subject = subjectOf(request, environment) ?? nothingFound(request);
+    return 'judge' in subject ? finalize(request, subject, environment) : subject;
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
-    return { ...nothingFound(submission), malformed: { path: error.path, message: error.message } };
+    return { ...nothingFound(request), malformed: { path: error.path, message: error.message } };
   }
 }

@@ -1,7 +1,7 @@
-import { WORKLOAD_KINDS, WORKLOAD_TYPES } from '../kube/workload/workload.ts';
+import { isScalable, WORKLOAD_KINDS, WORKLOAD_TYPES } from '../kube/workload/types.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../snapshot/kinds.ts';
 import { isChecked } from './subjects/object.ts';
-import { TOLERATIONS_CHANGE } from './tolerations.ts';
+import { TOLERATIONS_CHANGE } from './subjects/pod.ts';
 
 /** Requests that the API server has to send us. */
 export interface Interception {
@@ -27,7 +27,7 @@ function validating(kind: KindName, workload: boolean, subresource?: string): In
 }
 
 export function interceptions(): Interception[] {
-  const scalable = WORKLOAD_KINDS.filter((kind) => WORKLOAD_TYPES[kind].countField === 'replicas');
+  const scalable = WORKLOAD_TYPES.filter(isScalable).map(({ name }) => name);
   return [
     { ...validating('Pod', true), stage: 'mutate' },
     validating('Pod', true),

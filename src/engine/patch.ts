@@ -1,15 +1,10 @@
-import { isJsonObject, own, type JsonObject } from '../base/decode.ts';
+import { childOf, isJsonObject, type JsonObject } from '../base/decode.ts';
 import { formatPointer } from '../base/path.ts';
 import { pod as decodePod, type Pod } from '../kube/pod/pod.ts';
-import type { Edit } from '../rules/rule.ts';
+import type { Edit } from '../rules/problem.ts';
 import type { PatchOperation } from './evaluation.ts';
 
 const APPEND = '-';
-
-function childOf(node: unknown, step: string | number): unknown {
-  if (Array.isArray(node)) return typeof step === 'number' ? node[step] : undefined;
-  return isJsonObject(node) ? own(node, String(step)) : undefined;
-}
 
 /**
  * `node` with the edit made, sharing all that it leaves alone. What is among `copies` is changed in place,

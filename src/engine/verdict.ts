@@ -1,8 +1,9 @@
-import { formatPath, type Path } from '../base/path.ts';
-import type { Problem } from '../rules/rule.ts';
+import type { Path } from '../base/path.ts';
+import { maxActionOf, type Problem } from '../rules/problem.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import type { Action } from './evaluation.ts';
-import { isApplied, type RuleProblem } from './rule-runner.ts';
+import { isApplied } from './pod-patches.ts';
+import type { RuleProblem } from './rule-runner.ts';
 
 /** A problem with its action. */
 export interface Verdict extends RuleProblem {
@@ -14,68 +15,72 @@ export interface Verdict extends RuleProblem {
 }
 
 function lenientAction({ setting, problem }: RuleProblem): Action {
-  return setting.mode === 'audit' || problem.ceiling === 'audit' ? 'audit' : 'warn';
+  return setting.mode === 'audit' || maxActionOf(problem) === 'audit' ? 'audit' : 'warn';
 }
 
 function withAction({ setting, problem, reads, exception }: RuleProblem, action: Action, prefix: Path): Verdict {
   return { setting, problem, reads, exception, action, path: prefix.concat(problem.path), aboutAllPods: false };
 }
 
-/** Denies where the mode, the problem and `mayDeny` all allow it. */
-export function ruleOn(raised: RuleProblem, prefix: Path, mayDeny: boolean): Verdict {
-  const { setting, problem } = raised;
-  const denies = mayDeny && setting.mode === 'enforce' && problem.ceiling === undefined;
-  return withAction(raised, denies ? 'deny' : lenientAction(raised), prefix);
+/** Denies where the mode, the problem and `mayDeny` all allow it. `prefix` leads from the object's root to its path. */
+export function verdictOn(one: RuleProblem, mayDeny: boolean, prefix: Path = []): Verdict {
+  const denies = mayDeny && one.setting.mode === 'enforce' && maxActionOf(one.problem) === 'deny';
+  return withAction(one, denies ? 'deny' : lenientAction(one), prefix);
 }
 
 /** A patch that is made, or will be. One that is not gets a warning at most. */
-export function ruleOnPatch(raised: RuleProblem, prefix: Path): Verdict {
-  return withAction(raised, isApplied(raised) ? 'patch' : lenientAction(raised), prefix);
+export function verdictOnPatch(one: RuleProblem, prefix: Path = []): Verdict {
+  return withAction(one, isApplied(one) ? 'patch' : lenientAction(one), prefix);
 }
 
 export function isDenial({ action, exception }: Verdict): boolean {
   return action === 'deny' && exception === undefined;
 }
 
+export function isRefusedByKubernetes({ problem }: RuleProblem): boolean {
+  return problem.basis === 'refused';
+}
+
+/** With another message, it still counts as the same problem. */
+export function reworded(problem: Problem, message: string): Problem {
+  return { ...problem, message, key: problem.key ?? problem.message };
+}
+
 /** Turns a denial or a patch into a warning, with a few words on why. */
-export function downgrade(ruling: Verdict, note?: string): Verdict {
-  const { problem } = ruling;
-  const message = note === undefined ? problem.message : `${problem.message} (${note})`;
-  return { ...ruling, action: 'warn', problem: { ...problem, message, key: keyOf(problem) } };
+export function downgrade(verdict: Verdict, note?: string): Verdict {
+  const { problem } = verdict;
+  return {
+    ...verdict,
+    action: 'warn',
+    problem: note === undefined ? problem : reworded(problem, `${problem.message} (${note})`),
+  };
 }
 
-export function softenDenials(rulings: readonly Verdict[], note?: string): Verdict[] {
-  return rulings.map((ruling) => (ruling.action === 'deny' ? downgrade(ruling, note) : ruling));
+export function downgradeDenials(verdicts: readonly Verdict[]): Verdict[] {
+  return verdicts.map((verdict) => (verdict.action === 'deny' ? downgrade(verdict) : verdict));
 }
 
-export function restingOn(ruling: Verdict, reads: readonly Read[]): Verdict {
-  return { ...ruling, reads: [...ruling.reads, ...reads] };
+export function withReads(verdict: Verdict, reads: readonly Read[]): Verdict {
+  return { ...verdict, reads: [...verdict.reads, ...reads] };
 }
 
-function keyOf(problem: Problem): string {
-  return problem.key ?? problem.message;
-}
-
-export function identityOf({ setting, problem }: RuleProblem): string {
-  return `${setting.rule.id} ${keyOf(problem)}`;
-}
-
-export function placeOf(ruling: Verdict): string {
-  return `${identityOf(ruling)} ${formatPath(ruling.path)}`;
+/** The same for one problem in two versions of an object. */
+export function problemId({ setting, problem }: RuleProblem): string {
+  return `${setting.rule.id} ${problem.key ?? problem.message}`;
 }
 
 /** Lets an update keep the problems that the old version had, as long as they grow no worse. */
 export function ratchet(
-  rulings: readonly Verdict[],
-  recallOld: () => readonly RuleProblem[],
-  canInherit: (ruling: Verdict) => boolean = () => true,
+  verdicts: readonly Verdict[],
+  problemsOfOld: () => readonly RuleProblem[],
+  canInherit: (verdict: Verdict) => boolean = () => true,
 ): readonly Verdict[] {
-  const isAtStake = (ruling: Verdict): boolean => isDenial(ruling) && canInherit(ruling);
-  if (!rulings.some(isAtStake)) return rulings;
-  const unwaived = recallOld().filter(({ exception }) => exception === undefined);
-  const oldExcess = new Map(unwaived.map((old) => [identityOf(old), old.problem.excess ?? 0n]));
-  return rulings.map((ruling) => {
-    const before = isAtStake(ruling) ? oldExcess.get(identityOf(ruling)) : undefined;
-    return before !== undefined && (ruling.problem.excess ?? 0n) <= before ? downgrade(ruling) : ruling;
+  const mayPass = (verdict: Verdict): boolean => isDenial(verdict) && canInherit(verdict);
+  if (!verdicts.some(mayPass)) return verdicts;
+  const unwaived = problemsOfOld().filter(({ exception }) => exception === undefined);
+  const oldExcess = new Map(unwaived.map((old) => [problemId(old), old.problem.excess ?? 0n]));
+  return verdicts.map((verdict) => {
+    const before = mayPass(verdict) ? oldExcess.get(problemId(verdict)) : undefined;
+    return before !== undefined && (verdict.problem.excess ?? 0n) <= before ? downgrade(verdict) : verdict;
   });
 }

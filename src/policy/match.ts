@@ -1,6 +1,6 @@
 import type { StringMap } from '../base/decode.ts';
 import { fitsAnyGlob } from '../base/glob.ts';
-import type { Reference } from '../kube/core/metadata.ts';
+import type { ObjectReference } from '../kube/core/reference.ts';
 import { selects } from '../kube/core/selector.ts';
 import type { Matchers } from './schema.ts';
 
@@ -11,7 +11,7 @@ export interface MatchTarget {
   readonly namespaceLabels: StringMap;
   readonly labels: StringMap;
   /** The object, then the workloads that it was made from. */
-  readonly lineage: readonly Reference[];
+  readonly lineage: readonly Pick<ObjectReference, 'kind' | 'name'>[];
   readonly requester?: { readonly username: string; readonly groups: readonly string[] } | undefined;
 }
 

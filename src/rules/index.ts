@@ -1,4 +1,4 @@
-import { WORKLOAD_KINDS } from '../kube/workload/workload.ts';
+import { WORKLOAD_KINDS } from '../kube/workload/types.ts';
 import { KIND_NAMES, type KindName } from '../snapshot/kinds.ts';
 import { removedApi } from './api/removed-api.ts';
 import { pdbBlocksDrain } from './disruption/pdb-blocks-drain.ts';
@@ -21,6 +21,8 @@ import { qosClass } from './resources/qos-class.ts';
 import { resourceDefaults } from './resources/resource-defaults.ts';
 import { resourceUnits } from './resources/resource-units.ts';
 import type { Rule } from './rule.ts';
+import { namespaceBaseline } from './runtime/namespace-baseline.ts';
+import { runtimeFailure } from './runtime/runtime-failure.ts';
 import { autoscalerConflict } from './scaling/autoscaler-conflict.ts';
 import { autoscalerRequests } from './scaling/autoscaler-requests.ts';
 import { autoscalerTarget } from './scaling/autoscaler-target.ts';
@@ -30,8 +32,6 @@ import { nodeFit } from './scheduling/node-fit.ts';
 import { placementCapacity } from './scheduling/placement-capacity.ts';
 import { replicaSpread } from './scheduling/replica-spread.ts';
 import { schedulerBypass } from './scheduling/scheduler-bypass.ts';
-import { namespaceBaseline } from './runtime/namespace-baseline.ts';
-import { runtimeFailure } from './runtime/runtime-failure.ts';
 
 /** Patches are made in this order: promotion has to come before the defaults that would rule it out. */
 export const RULES: readonly Rule[] = [

@@ -1,73 +1,22 @@
 import type { z } from 'zod';
 import type { JsonObject } from '../base/decode.ts';
-import type { Reference } from '../kube/core/metadata.ts';
 import type { Path } from '../base/path.ts';
-import type { PodDetails } from '../kube/pod/details.ts';
-import type { Pod } from '../kube/pod/pod.ts';
 import type { Workload } from '../kube/workload/workload.ts';
+import type { SimulationContext, WorkloadChange } from '../simulate/context.ts';
 import type { KindName, RecordOf } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';
-import type { ClusterView } from '../snapshot/view.ts';
+import type { PodSubject } from './pod-subject.ts';
+import type { Patch, Problem } from './problem.ts';
 
 export const MODES = ['enforce', 'warn', 'audit', 'off'] as const;
 export type Mode = (typeof MODES)[number];
 
-/** Sets a value, with any missing parents; a last step of `-` appends to a list. Without a value, it removes. */
-export interface Edit {
-  readonly path: Path;
-  readonly value?: unknown;
-}
-
-export interface Problem {
-  /** From the Pod's root in `patchPod` and `checkPod`, else from the object's. */
-  readonly path: Path;
-  readonly message: string;
-  readonly remedy: string;
-  /** The most that any mode makes of it: for what is uncertain, or may cure itself. */
-  readonly ceiling?: 'warn' | 'audit' | undefined;
-  /** Kubernetes is going to refuse the Pods, as opposed to the policy forbidding them. */
-  readonly refusedByKubernetes?: boolean | undefined;
-  /** Tells whether the old version of an object had the same problem. The default is the message. */
-  readonly key?: string | undefined;
-  /** How far out of bounds it is. An update that does not raise this makes nothing worse. */
-  readonly excess?: bigint | undefined;
-  /** It follows from the object and the policy alone, whatever else the rule has looked up. */
-  readonly standsAlone?: boolean | undefined;
-  /** The patch, in `patchPod`. Edits apply in order. */
-  readonly edits?: readonly Edit[] | undefined;
-  /** Marks edits that can break a Pod if the state lags, and says whether fresh reads must bear them out. */
-  readonly risk?: 'confirm' | 'trust-cache' | undefined;
-}
-
-export interface PodSubject {
-  readonly namespace: string;
-  /** The Pod that will exist: with Kubernetes' defaults, and with the patches made so far. */
-  readonly pod: Pod;
-  /** As it stands in the object. */
-  readonly written: Pod;
-  /** Its probes, variables and references, in `checkPod`. Absent for a resize or a scale, which change none. */
-  readonly details?: PodDetails | undefined;
-  /** Whose template this is. Absent for a Pod. */
-  readonly workload?: Workload | undefined;
-  /** Whether a controller made the Pod from a template that has been judged already. */
-  readonly fromController?: boolean | undefined;
-  /** A Pod's controlling owner, unless a user's request merely claims one. */
-  readonly owner?: Reference | undefined;
-  /** The Pod was read from a cluster, where the scheduler may have written its `nodeName`. */
-  readonly isStored?: boolean | undefined;
-  /** The snapshot holds the Pod, and its quotas have been charged for it. */
-  readonly isCharged?: boolean | undefined;
-  /** The Pod before an in-place resize. */
-  readonly resizedFrom?: JsonObject | undefined;
-}
-
-/** A workload that is created, updated or scaled. */
-export interface WorkloadChange {
-  readonly workload: Workload;
-  readonly old: Workload | undefined;
-  /** The Pod that its template will give. */
-  readonly pod: Pod;
-}
+/**
+ * - `resize` and `tolerations`: `checkPod` also judges that change to a Pod.
+ * - `scale-down`: `checkWorkload` also hears of a write to `scale` that lowers the count, which is never denied.
+ * - `scale-up`: every rule judges one, but this is reported as skipped where the workload is not known.
+ */
+export type RuleTrigger = 'resize' | 'tolerations' | 'scale-up' | 'scale-down';
 
 /** A workload with its Pods, or one Pod, as they run. */
 export interface Running {
@@ -84,14 +33,11 @@ export interface ObjectChange<R> {
   readonly oldObject?: JsonObject | undefined;
 }
 
-export interface Context<O = unknown, N extends KindName = KindName> {
+/** In `checkObject`, the cluster already holds the object under review. */
+export interface Context<O = unknown, N extends KindName = KindName> extends SimulationContext<N> {
   readonly options: O;
-  /** In `checkObject` it already holds the object under review. */
-  readonly cluster: ClusterView<N>;
   /** Another rule's options for the same object, unless that rule is off. */
   optionsOf<T>(rule: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined;
-  /** The Pod that a workload's template gives today. */
-  podOf(workload: Workload): Pod;
 }
 
 export interface Contradiction {
@@ -119,16 +65,12 @@ export interface Rule<O = unknown, N extends KindName = KindName> {
   readonly needs: readonly N[];
   /** YAML, which the reference prints with the findings it gives. */
   readonly example: { readonly policy?: string; readonly state?: string; readonly manifest: string };
-  /** Whether `checkPod` also judges an in-place resize. */
-  readonly judgesResize?: boolean;
-  /** Whether `checkPod` also judges an update that changes a Pod's tolerations. */
-  readonly judgesTolerations?: boolean;
-  /** Whether `checkWorkload` also hears of a scale write that lowers the count, which is never denied. */
-  readonly judgesScaleDown?: boolean;
+  /** The updates that it is about, beside those that every rule sees. */
+  readonly on?: readonly RuleTrigger[];
   /** Options that cannot hold together. It sees only those that the policy's author wrote. */
   contradictions?(written: Partial<O>): Iterable<Contradiction>;
   /** Runs in the order of the index, before any check. */
-  patchPod?(subject: PodSubject, context: Context<O, N>): Iterable<Problem>;
+  patchPod?(subject: PodSubject, context: Context<O, N>): Iterable<Problem | Patch>;
   /** Judges Pods and Pod templates alike. */
   checkPod?(subject: PodSubject, context: Context<O, N>): Iterable<Problem>;
   checkWorkload?(change: WorkloadChange, context: Context<O, N>): Iterable<Problem>;

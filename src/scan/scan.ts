@@ -1,15 +1,16 @@
+import type { JsonObject } from '../base/decode.ts';
+import { InputError } from '../base/input-error.ts';
+import { count } from '../base/wording.ts';
 import { readCluster, type ClusterChoice, type ListedCluster } from '../cluster/read-cluster.ts';
 import type { Stored } from '../engine/subjects/stored.ts';
-import type { JsonObject } from '../base/decode.ts';
+import { makesPods } from '../kube/core/identity.ts';
 import { readMetadata } from '../kube/core/metadata.ts';
-import { isWorkloadKind } from '../kube/workload/workload.ts';
+import { workloadTypeOf } from '../kube/workload/types.ts';
 import { loadPolicy } from '../policy-file/load.ts';
 import type { Scan } from '../report/report.ts';
 import { describeGaps, PARTIAL_NODES } from '../report/sentences.ts';
 import { kindsNeeded } from '../rules/index.ts';
-import { count } from '../base/wording.ts';
-import type { KindName } from '../snapshot/kinds.ts';
-import { InputError } from '../base/input-error.ts';
+import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import { OBJECT_KINDS, Walk, wholeCluster, type Scope } from './walk.ts';
 
 export interface ScanOptions extends ClusterChoice {
@@ -20,18 +21,18 @@ export interface ScanOptions extends ClusterChoice {
   readonly readSecretNames?: boolean | undefined;
 }
 
-function keyOf({ kind, namespace, name }: Stored): string {
+function storedKey({ kind, namespace, name }: Stored): string {
   return `${kind}/${namespace}/${name}`;
 }
 
 /** Keeps what the rules read beyond the records, of just the objects that are judged by themselves. */
 function keep(kind: KindName, object: JsonObject, kept: Map<string, JsonObject>): void {
-  const makesPods = kind === 'Pod' || isWorkloadKind(kind);
-  if (!makesPods && !OBJECT_KINDS.includes(kind)) return;
+  const hasPods = makesPods(KINDS[kind]);
+  if (!hasPods && !OBJECT_KINDS.includes(kind)) return;
   const { namespace, name, owner } = readMetadata(object);
-  if (makesPods && owner !== undefined && isWorkloadKind(owner.kind)) return;
+  if (hasPods && workloadTypeOf(owner) !== undefined) return;
   const { metadata: _metadata, status: _status, binaryData: _binaryData, ...content } = object;
-  kept.set(keyOf({ kind, namespace, name }), content);
+  kept.set(storedKey({ kind, namespace, name }), content);
 }
 
 function scopeOf({ store, defaultNamespace, gaps }: ListedCluster, options: ScanOptions): Scope {
@@ -54,7 +55,7 @@ function scopeOf({ store, defaultNamespace, gaps }: ListedCluster, options: Scan
 export async function scan(options: ScanOptions, now: Date, onProgress: (line: () => string) => void): Promise<Scan> {
   const policy = await loadPolicy(options.policy);
   const kept = new Map<string, JsonObject>();
-  const reading = await readCluster({
+  const listed = await readCluster({
     kubeconfig: options.kubeconfig,
     context: options.context,
     readSecretNames: options.readSecretNames,
@@ -64,15 +65,15 @@ export async function scan(options: ScanOptions, now: Date, onProgress: (line: (
     onProgress: ({ objects, listsDone, lists }) =>
       onProgress(() => `Reading: ${count(objects, 'object')}, ${listsDone} of ${lists} lists done`),
   });
-  const scope = scopeOf(reading, options);
-  const environment = { snapshot: reading.store, policy, now };
-  const walk = new Walk(environment, { ...scope, objectOf: (stored) => kept.get(keyOf(stored)) });
+  const scope = scopeOf(listed, options);
+  const environment = { snapshot: listed.store, policy, now };
+  const walk = new Walk(environment, { ...scope, objectOf: (stored) => kept.get(storedKey(stored)) });
   const judging = (): string =>
     `Judging: ${walk.namespacesDone} of ${count(scope.namespaces.length, 'namespace')} done`;
   for (const _step of walk.steps()) onProgress(judging);
 
-  const seesPartOfNodes = !scope.clusterWide && reading.store.list('Node', '').length > 0;
-  const notes = [...describeGaps(reading.gaps), ...(seesPartOfNodes ? [PARTIAL_NODES] : [])];
+  const seesPartOfNodes = !scope.clusterWide && listed.store.list('Node', '').length > 0;
+  const notes = [...describeGaps(listed.gaps), ...(seesPartOfNodes ? [PARTIAL_NODES] : [])];
   const report = { ...walk.report, notes };
-  return { report, environment, namespaces: scope.namespaces, server: reading.server };
+  return { report, environment, namespaces: scope.namespaces, server: listed.server };
 }

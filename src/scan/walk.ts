@@ -1,11 +1,12 @@
+import type { JsonObject } from '../base/decode.ts';
+import { fitsAnyGlob } from '../base/glob.ts';
+import { formatPath } from '../base/path.ts';
 import type { Environment, Evaluation } from '../engine/evaluation.ts';
 import { isChecked } from '../engine/subjects/object.ts';
 import { evaluateStored, type Stored } from '../engine/subjects/stored.ts';
-import type { JsonObject } from '../base/decode.ts';
-import { fitsAnyGlob } from '../base/glob.ts';
-import type { Reference } from '../kube/core/metadata.ts';
-import { formatPath } from '../base/path.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, type Workload } from '../kube/workload/workload.ts';
+import { isKind, ownerKey, REPLICA_SET, type ObjectReference } from '../kube/core/reference.ts';
+import { WORKLOAD_KINDS, workloadTypeOf } from '../kube/workload/types.ts';
+import type { Workload } from '../kube/workload/workload.ts';
 import type { About, Report } from '../report/report.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';
@@ -13,7 +14,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 
 /** Their findings only name the workloads that they break, and a scan judges those themselves. */
 const CONSTRAINTS: readonly KindName[] = ['ResourceQuota', 'LimitRange'];
-/** A finding about two objects goes to the first: a budget, then an autoscaler, then a workload. */
+/** A finding about two objects goes to the first: a PDB, then an autoscaler, then a workload. */
 export const OBJECT_KINDS: readonly KindName[] = KIND_NAMES.filter(
   (kind) => isChecked(kind) && !CONSTRAINTS.includes(kind),
 ).toSorted((a, b) => Number(b === 'PodDisruptionBudget') - Number(a === 'PodDisruptionBudget'));
@@ -31,14 +32,15 @@ export function wholeCluster(snapshot: Snapshot, excluded: readonly string[]): S
 }
 
 /** Whether a workload that we know makes this object, and so answers for it. */
-function isMadeBy(owner: Reference | undefined, namespace: string, snapshot: Snapshot): boolean {
-  return owner !== undefined && isWorkloadKind(owner.kind) && !!snapshot.get(owner.kind, namespace, owner.name);
+function isMadeBy(owner: ObjectReference | undefined, namespace: string, snapshot: Snapshot): boolean {
+  const type = workloadTypeOf(owner);
+  return owner !== undefined && type !== undefined && !!snapshot.get(type.name, namespace, owner.name);
 }
 
 function standsForItself(workload: Workload, snapshot: Snapshot): boolean {
-  const { owner, namespace, kind, replicas, deleting } = workload;
+  const { owner, namespace, replicas, deleting } = workload;
   // An operator such as Argo Rollouts keeps its past revisions as empty ReplicaSets.
-  const isPastRevision = owner !== undefined && kind === 'ReplicaSet' && replicas === 0;
+  const isPastRevision = owner !== undefined && isKind(workload, REPLICA_SET) && replicas === 0;
   return !deleting && !isPastRevision && !isMadeBy(owner, namespace, snapshot);
 }
 
@@ -69,7 +71,8 @@ export class Walk {
       yield this.#judge({ kind: 'Namespace', namespace: '', name: namespace });
       yield* this.#judgeObjects(namespace);
       for (const workload of WORKLOAD_KINDS.flatMap((kind) => snapshot.list(kind, namespace))) {
-        if (standsForItself(workload, snapshot)) this.#judge(workload);
+        if (standsForItself(workload, snapshot))
+          this.#judge({ kind: workload.type.name, namespace, name: workload.name });
         yield;
       }
       for (const pod of snapshot.list('Pod', namespace)) yield this.#judgePod(pod);
@@ -96,20 +99,20 @@ export class Walk {
     if (state === 'terminating' || isMadeBy(owner, namespace, this.#environment.snapshot)) return;
     this.#judge({ kind: 'Pod', namespace, name }, (statement) => {
       if (owner === undefined) return true;
-      const key = `${owner.kind}/${owner.name} ${statement}`;
+      const key = `${ownerKey(namespace, owner)} ${statement}`;
       if (!this.#said.has(key)) this.#said.set(key, name);
       return this.#said.get(key) === name;
     });
   }
 
   #judge({ kind, namespace, name }: Stored, isNews = (statement: string): boolean => !this.#said.has(statement)): void {
-    const about = { kind, namespace, name };
-    const evaluation = evaluateStored({ ...about, object: this.#scope.objectOf?.(about) }, this.#environment);
+    const stored = { kind, namespace, name };
+    const evaluation = evaluateStored({ ...stored, object: this.#scope.objectOf?.(stored) }, this.#environment);
     this.#objects += 1;
     for (const finding of evaluation.findings) {
       if (isNews(`${finding.rule} ${finding.message}`)) this.#entries.findings.push(finding);
     }
-    this.#addUnjudged(evaluation, about);
+    this.#addUnjudged(evaluation, { kind: KINDS[kind].kind, namespace, name });
   }
 
   #addUnjudged({ skipped, exceptions, errors, malformed }: Evaluation, about: About): void {

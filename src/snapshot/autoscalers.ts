@@ -1,32 +1,32 @@
-import { workloadKindOf, type Autoscaler, type ScaleTarget, type AnyAutoscaler } from '../kube/objects/autoscaler.ts';
+import type { ObjectReference } from '../kube/core/reference.ts';
+import type { AnyAutoscaler, Autoscaler } from '../kube/objects/autoscaler.ts';
 import { manages } from '../kube/objects/scaled-object.ts';
-import { WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
+import { workloadTypeOf, type WorkloadKind } from '../kube/workload/types.ts';
+import type { Workload } from '../kube/workload/workload.ts';
 import type { RecordOf } from './kinds.ts';
 import type { ClusterView } from './view.ts';
 
 export const AUTOSCALER_KINDS = ['HorizontalPodAutoscaler', 'ScaledObject'] as const;
 export type AutoscalerKind = (typeof AUTOSCALER_KINDS)[number];
 
-export function asTarget({ kind, name }: Workload): ScaleTarget {
-  return { group: WORKLOAD_TYPES[kind].group, kind, name };
-}
-
-/** The objects of one kind that steer a target. With no state source, those among the manifests. */
+/** The autoscalers of one kind that have this target. With no state source, those among the manifests. */
 export function aimedAt<K extends AutoscalerKind | 'VerticalPodAutoscaler'>(
   cluster: ClusterView<K>,
   kind: K,
   namespace: string,
-  target: ScaleTarget,
+  target: ObjectReference,
 ): RecordOf<K>[] {
-  cluster.expectReadable(kind);
-  return cluster.peekOwned(kind, namespace, target).filter((one) => !one.deleting && one.target.group === target.group);
+  return cluster
+    .require(kind, 'readable')
+    .ownedBy(namespace, target)
+    .filter((one) => !one.deleting);
 }
 
 /** The HPA that KEDA manages for a ScaledObject is left out, unless it is all that is known of that ScaledObject. */
 export function autoscalersAt(
   cluster: ClusterView<AutoscalerKind>,
   namespace: string,
-  target: ScaleTarget,
+  target: ObjectReference,
 ): Autoscaler[] {
   const scaledObjects = aimedAt(cluster, 'ScaledObject', namespace, target);
   const hpas = aimedAt(cluster, 'HorizontalPodAutoscaler', namespace, target);
@@ -42,7 +42,7 @@ export function isManaged(cluster: ClusterView<'ScaledObject'>, autoscaler: Auto
 
 /** Ends the rule as skipped where a cluster's autoscalers cannot be read. */
 export function autoscalersOf(cluster: ClusterView<AutoscalerKind>, workload: Workload): Autoscaler[] {
-  return autoscalersAt(cluster, workload.namespace, asTarget(workload));
+  return autoscalersAt(cluster, workload.namespace, workload);
 }
 
 /** Undefined for a missing target or a custom resource. Ends the rule as skipped where the kind is not known. */
@@ -50,6 +50,6 @@ export function targetOf(
   cluster: ClusterView<WorkloadKind>,
   { namespace, target }: AnyAutoscaler,
 ): Workload | undefined {
-  const kind = workloadKindOf(target);
-  return kind && cluster.get(kind, namespace, target.name);
+  const type = workloadTypeOf(target);
+  return type && cluster.require(type.name).get(namespace, target.name);
 }

@@ -1,14 +1,14 @@
 import type { JsonObject } from '../base/decode.ts';
+import type { Quota } from '../kube/admission/quota.ts';
 import { identify } from '../kube/core/identity.ts';
 import type { Named } from '../kube/core/metadata.ts';
 import type { Milli } from '../kube/core/quantity.ts';
-import type { Quota } from '../kube/admission/quota.ts';
 import type { Amounts } from '../kube/core/resources.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import { kindNameOf, toRecord } from './kinds.ts';
-import { NamespaceView, type Unread } from './namespace-view.ts';
+import { LayeredSnapshot } from './layered.ts';
 import { countUsage } from './quota-usage.ts';
-import type { Snapshot } from './snapshot.ts';
+import type { Snapshot, Unread } from './snapshot.ts';
 import { Store } from './store.ts';
 
 /** Cluster state read from files: what `kubectl get -o yaml` prints, or plain manifests. */
@@ -30,10 +30,15 @@ export class FileState {
     return state;
   }
 
-  /** What an object of this namespace is judged against. */
+  /** What an object of this namespace is judged against. A kind that only other namespaces refused is known here. */
   snapshotFor(namespace: string): Snapshot {
     if (namespace === '' || this.#unread.length === 0) return this.#store;
-    return new NamespaceView(this.#store, this.#unread, namespace);
+    const snapshot = new LayeredSnapshot(this.#store);
+    for (const { kind } of this.#unread) snapshot.setCoverage(kind, 'complete');
+    for (const one of this.#unread) {
+      if (one.namespace === namespace || one.namespace === '') snapshot.setCoverage(one.kind, one.coverage);
+    }
+    return snapshot;
   }
 
   get snapshot(): Snapshot {
@@ -75,8 +80,8 @@ export class FileState {
   }
 
   /** Until it has been applied, a workload has the Pods of its stored version, and a new one has none. */
-  #podsBefore({ kind, namespace, name }: Workload): number | undefined {
-    const stored = this.#store.get(kind, namespace, name);
+  #podsBefore({ type, namespace, name }: Workload): number | undefined {
+    const stored = this.#store.get(type.name, namespace, name);
     return stored === undefined ? 0 : (stored.reportedPods ?? stored.replicas);
   }
 

@@ -1,20 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { readApiService } from '../kube/objects/api-service.ts';
-import { readHpa, type AnyAutoscaler } from '../kube/objects/autoscaler.ts';
-import { readPdb } from '../kube/objects/pdb.ts';
-import { readPvc, readStorageClass } from '../kube/objects/pvc.ts';
-import { readConfigMap, readSecret } from '../kube/objects/data-keys.ts';
 import { EMPTY_MAP, type JsonObject, type StringMap } from '../base/decode.ts';
 import { readLimitRange } from '../kube/admission/limit-range.ts';
-import { NOBODY, ownerKey, readMetadata, type Metadata, type Named, type Reference } from '../kube/core/metadata.ts';
-import { readNode } from '../kube/objects/node.ts';
-import { readEvent, type EventRecord } from '../kube/pod/trouble.ts';
 import { readQuota } from '../kube/admission/quota.ts';
-import { serviceAccountKeysOf, readBinding } from '../kube/objects/rbac.ts';
+import { readMetadata, type Metadata, type Named } from '../kube/core/metadata.ts';
+import { NO_OWNER, ownerKey, type ObjectReference } from '../kube/core/reference.ts';
+import { readApiService } from '../kube/objects/api-service.ts';
+import { readHpa, type AnyAutoscaler } from '../kube/objects/autoscaler.ts';
+import { readConfigMap, readSecret } from '../kube/objects/data-keys.ts';
+import { readNode } from '../kube/objects/node.ts';
+import { readPdb } from '../kube/objects/pdb.ts';
+import { readPvc, readStorageClass } from '../kube/objects/pvc.ts';
+import { readBinding, serviceAccountKeysOf } from '../kube/objects/rbac.ts';
 import { readRole } from '../kube/objects/role.ts';
 import { readScaledObject } from '../kube/objects/scaled-object.ts';
 import { readVpa } from '../kube/objects/vertical-autoscaler.ts';
-import { readWorkload, WORKLOAD_TYPES, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
+import { readEvent, type EventRecord } from '../kube/pod/trouble.ts';
+import { WORKLOAD_TYPES, workloadTypeOf, type WorkloadKind, type WorkloadType } from '../kube/workload/types.ts';
+import { readWorkload, type Workload } from '../kube/workload/workload.ts';
 import { readPodRecord, type PodRecord } from './pod-record.ts';
 import {
   readControllerRevision,
@@ -33,7 +35,7 @@ export interface StateKind<R extends Named> {
   readonly namespaced: boolean;
   /** Defined by an add-on. Where that is not installed, there are simply no such objects. */
   readonly optional?: boolean;
-  /** Read from a cluster only where its operator asks for that, because of the right that it takes. */
+  /** Read from a cluster only where its operator asks for that, because of the permission that it takes. */
   readonly optIn?: boolean;
   /** The API server is asked for nothing but the objects' metadata. */
   readonly metadataOnly?: boolean;
@@ -46,36 +48,51 @@ export interface StateKind<R extends Named> {
   indexKeys?(record: R): readonly string[];
 }
 
-type Reading<R extends Named> = Pick<
+type RecordReader<R extends Named> = Pick<
   StateKind<R>,
   'read' | 'indexKeys' | 'optIn' | 'metadataOnly' | 'pageSize' | 'listedOnce'
 >;
 
 const RBAC = 'rbac.authorization.k8s.io';
 
-function namespaced<R extends Named>(group: string, kind: string, resource: string, reading: Reading<R>): StateKind<R> {
-  return { group, version: 'v1', kind, resource, namespaced: true, ...reading };
+function namespaced<R extends Named>(
+  group: string,
+  kind: string,
+  resource: string,
+  reader: RecordReader<R>,
+): StateKind<R> {
+  return { group, version: 'v1', kind, resource, namespaced: true, ...reader };
 }
 
 function clusterWide<R extends Named>(
   group: string,
   kind: string,
   resource: string,
-  reading: Reading<R>,
+  reader: RecordReader<R>,
 ): StateKind<R> {
-  return { ...namespaced(group, kind, resource, reading), namespaced: false };
+  return { ...namespaced(group, kind, resource, reader), namespaced: false };
 }
 
-function workloads(kind: WorkloadKind): StateKind<Workload> {
-  const { group, resource } = WORKLOAD_TYPES[kind];
-  return namespaced<Workload>(group, kind, resource, {
-    read: (object, metadata) => readWorkload(kind, object, metadata),
+function workloadKind(type: WorkloadType): StateKind<Workload> {
+  const { group, version, kind, resource } = type;
+  return {
+    group,
+    version,
+    kind,
+    resource,
+    namespaced: true,
+    read: (object, metadata) => readWorkload(type, object, metadata),
     indexKeys: ({ namespace, owner }) => ownerKeys(namespace, owner),
-  });
+  };
 }
+
+const workloadKinds = Object.fromEntries(WORKLOAD_TYPES.map((type) => [type.name, workloadKind(type)])) as Record<
+  WorkloadKind,
+  StateKind<Workload>
+>;
 
 /** Indexed by its target, as if the target owned it. */
-function steering<R extends AnyAutoscaler>(
+function autoscalerKind<R extends AnyAutoscaler>(
   apiVersion: `${string}/${string}`,
   kind: string,
   read: StateKind<R>['read'],
@@ -89,11 +106,11 @@ function optional<R extends Named>(kind: StateKind<R>): StateKind<R> {
   return { ...kind, optional: true };
 }
 
-function ownerKeys(namespace: string, owner: Reference = NOBODY): string[] {
+function ownerKeys(namespace: string, owner: ObjectReference = NO_OWNER): string[] {
   return [ownerKey(namespace, owner)];
 }
 
-const pods: Reading<PodRecord> = {
+const pods: RecordReader<PodRecord> = {
   read: readPodRecord,
   indexKeys: ({ namespace, profile }) => ownerKeys(namespace, profile.owner),
 };
@@ -122,16 +139,10 @@ export const KINDS = {
     read: readControllerRevision,
     indexKeys: ({ namespace, owner }) => ownerKeys(namespace, owner),
   }),
-  Deployment: workloads('Deployment'),
-  StatefulSet: workloads('StatefulSet'),
-  DaemonSet: workloads('DaemonSet'),
-  ReplicaSet: workloads('ReplicaSet'),
-  ReplicationController: workloads('ReplicationController'),
-  Job: workloads('Job'),
-  CronJob: workloads('CronJob'),
-  HorizontalPodAutoscaler: steering('autoscaling/v2', 'HorizontalPodAutoscaler', readHpa),
-  ScaledObject: optional(steering('keda.sh/v1alpha1', 'ScaledObject', readScaledObject)),
-  VerticalPodAutoscaler: optional(steering('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', readVpa)),
+  ...workloadKinds,
+  HorizontalPodAutoscaler: autoscalerKind('autoscaling/v2', 'HorizontalPodAutoscaler', readHpa),
+  ScaledObject: optional(autoscalerKind('keda.sh/v1alpha1', 'ScaledObject', readScaledObject)),
+  VerticalPodAutoscaler: optional(autoscalerKind('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler', readVpa)),
   PodDisruptionBudget: namespaced('policy', 'PodDisruptionBudget', 'poddisruptionbudgets', { read: readPdb }),
   NetworkPolicy: namespaced<Named>('networking.k8s.io', 'NetworkPolicy', 'networkpolicies', {
     read: (_object, { namespace, name }) => ({ namespace, name }),
@@ -155,7 +166,8 @@ export const KIND_NAMES = Object.keys(KINDS) as readonly KindName[];
 
 /** The kind's name here, unless we keep no such objects or another API group defines a kind of that name. */
 export function kindNameOf(group: string, kind: string): KindName | undefined {
-  return Object.hasOwn(KINDS, kind) && KINDS[kind as KindName].group === group ? (kind as KindName) : undefined;
+  if (Object.hasOwn(KINDS, kind) && KINDS[kind as KindName].group === group) return kind as KindName;
+  return workloadTypeOf({ group, kind })?.name;
 }
 
 /** For the records that keep no labels, though a scan has to match the policy against them. */

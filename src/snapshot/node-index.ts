@@ -36,6 +36,13 @@ export class NodeIndex {
     return this.#byName.get(name);
   }
 
+  copy(): NodeIndex {
+    const copy = new NodeIndex();
+    for (const [name, node] of this.#byName) copy.#byName.set(name, node);
+    copy.#nodes = this.#nodes;
+    return copy;
+  }
+
   put(node: Node): void {
     const before = this.#byName.get(node.name);
     if (isDeepStrictEqual(before, node)) return;

@@ -16,35 +16,57 @@ const NO_COHORTS: Cohorts = new Map();
 const EVERYWHERE = '';
 
 class GroupedCohorts {
-  readonly groups = new Map<string, Map<PodProfile, Set<PodRecord>>>();
+  readonly #groups = new Map<string, Map<PodProfile, Set<PodRecord>>>();
+  readonly #base: GroupedCohorts | undefined;
+
+  constructor(base: GroupedCohorts | undefined) {
+    this.#base = base;
+  }
+
+  names(): string[] {
+    const all = new Set([...(this.#base?.names() ?? []), ...this.#groups.keys()]);
+    return [...all].filter((group) => this.of(group).size > 0);
+  }
 
   of(group: string): Cohorts {
-    return this.groups.get(group) ?? NO_COHORTS;
+    return this.#groups.get(group) ?? this.#base?.of(group) ?? NO_COHORTS;
   }
 
   change(group: string, pod: PodRecord, by: 1 | -1): void {
-    const cohorts = this.groups.get(group) ?? new Map<PodProfile, Set<PodRecord>>();
+    const cohorts =
+      this.#groups.get(group) ?? new Map([...this.of(group)].map(([profile, pods]) => [profile, new Set(pods)]));
     const pods = cohorts.get(pod.profile) ?? new Set<PodRecord>();
-    if (by > 0) this.groups.set(group, cohorts.set(pod.profile, pods.add(pod)));
+    if (by > 0) cohorts.set(pod.profile, pods.add(pod));
     else pods.delete(pod);
     if (pods.size === 0) cohorts.delete(pod.profile);
-    if (cohorts.size === 0) this.groups.delete(group);
+    // Over a base, an empty group has to stay and hide the base's.
+    if (cohorts.size === 0 && this.#base === undefined) this.#groups.delete(group);
+    else this.#groups.set(group, cohorts);
   }
 }
 
-/** Who sits where, kept up to date Pod by Pod. Finished and terminating Pods are left out: their room comes free. */
+/** Which Pods are on which Node, kept up to date Pod by Pod. Finished and terminating Pods are left out: their room comes free. */
 export class NodeUsage {
   readonly #loads = new Map<string, Load[]>();
-  readonly #byNamespace = new GroupedCohorts();
-  readonly #repelling = new GroupedCohorts();
-  readonly #portHolders = new GroupedCohorts();
+  readonly #byNamespace: GroupedCohorts;
+  readonly #antiAffinityHolders: GroupedCohorts;
+  readonly #portHolders: GroupedCohorts;
+  readonly #base: NodeUsage | undefined;
+
+  /** Over a `base`, it copies only the parts that it changes. The base must then stay as it is. */
+  constructor(base?: NodeUsage) {
+    this.#base = base;
+    this.#byNamespace = new GroupedCohorts(base && base.#byNamespace);
+    this.#antiAffinityHolders = new GroupedCohorts(base && base.#antiAffinityHolders);
+    this.#portHolders = new GroupedCohorts(base && base.#portHolders);
+  }
 
   loadsOn(nodeName: string): readonly Readonly<Load>[] {
-    return this.#loads.get(nodeName) ?? EMPTY_LIST;
+    return this.#loads.get(nodeName) ?? this.#base?.loadsOn(nodeName) ?? EMPTY_LIST;
   }
 
   namespaces(): Iterable<string> {
-    return this.#byNamespace.groups.keys();
+    return this.#byNamespace.names();
   }
 
   /** With the Pods that have no Node yet. */
@@ -53,8 +75,8 @@ export class NodeUsage {
   }
 
   /** The Pods whose required anti-affinity can reach into a namespace. */
-  repelling(namespace: string): readonly Cohorts[] {
-    return [this.#repelling.of(namespace), this.#repelling.of(EVERYWHERE)];
+  antiAffinityHolders(namespace: string): readonly Cohorts[] {
+    return [this.#antiAffinityHolders.of(namespace), this.#antiAffinityHolders.of(EVERYWHERE)];
   }
 
   holdersOf(hostPort: number): Cohorts {
@@ -70,21 +92,21 @@ export class NodeUsage {
     this.#changeLoad(nodeName, profile, by);
     for (const { port } of profile.hostPorts) this.#portHolders.change(String(port), pod, by);
     if (profile.antiAffinity.length > 0)
-      this.#repelling.change(profile.charge.crossNamespaceAffinity ? EVERYWHERE : namespace, pod, by);
+      this.#antiAffinityHolders.change(profile.charge.crossNamespaceAffinity ? EVERYWHERE : namespace, pod, by);
   }
 
   #changeLoad(nodeName: string, { priority, charge }: PodProfile, by: 1 | -1): void {
-    const loads = this.#loads.get(nodeName) ?? [];
-    let load = loads.find((one) => one.priority === priority);
-    if (load === undefined) {
-      load = { priority, pods: 0, requested: new Map() };
-      this.#loads.set(nodeName, [...loads, load]);
-    }
+    const loads = this.#loads.get(nodeName) ?? this.loadsOn(nodeName).map((one) => structuredClone<Load>(one));
+    const load = loads.find((one) => one.priority === priority) ?? {
+      priority,
+      pods: 0,
+      requested: new Map<string, Milli>(),
+    };
     load.pods += by;
     for (const [resource, amount] of charge.requests)
       load.requested.set(resource, (load.requested.get(resource) ?? 0n) + (by > 0 ? amount : -amount));
-    if (load.pods > 0) return;
-    if (loads.length > 1) loads.splice(loads.indexOf(load), 1);
-    else this.#loads.delete(nodeName);
+    const left = [...loads.filter((one) => one !== load), ...(load.pods > 0 ? [load] : [])];
+    if (left.length === 0 && this.#base === undefined) this.#loads.delete(nodeName);
+    else this.#loads.set(nodeName, left);
   }
 }

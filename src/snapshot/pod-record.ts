@@ -1,23 +1,24 @@
 import { hash } from 'node:crypto';
 import { EMPTY_LIST, EMPTY_MAP, isJsonObject, own, type JsonObject, type StringMap } from '../base/decode.ts';
+import { Interner } from '../base/interner.ts';
+import { chargeOf, podUsage, type PodCharge, type Quota } from '../kube/admission/quota.ts';
+import { LAST_APPLIED, type Metadata, type Named } from '../kube/core/metadata.ts';
+import type { Milli } from '../kube/core/quantity.ts';
+import type { ObjectReference } from '../kube/core/reference.ts';
 import { hostPortsOf, type HostPort } from '../kube/pod/host-ports.ts';
-import { LAST_APPLIED, type Metadata, type Named, type Reference } from '../kube/core/metadata.ts';
 import { requiredOf, type PodAffinityTerm } from '../kube/pod/placement.ts';
+import { containersOf, pod, serviceAccountOf, type Pod, type PodSpec } from '../kube/pod/pod.ts';
 import { hasFinished, readPodStatus, withGrantedResources } from '../kube/pod/status.ts';
 import { readTroubles, type Trouble } from '../kube/pod/trouble.ts';
-import { serviceAccountOf, containersOf, pod, type Pod, type PodSpec } from '../kube/pod/pod.ts';
-import { chargeOf, podUsage, type PodCharge, type Quota } from '../kube/admission/quota.ts';
-import type { Milli } from '../kube/core/quantity.ts';
 import { TOKEN_MOUNT_PATH } from '../kube/pod/volumes.ts';
-import { isWorkloadKind } from '../kube/workload/workload.ts';
-import { Interner } from '../base/interner.ts';
+import { parentTypeOf, workloadTypeOf } from '../kube/workload/types.ts';
 import { withSharedParts } from './shared-templates.ts';
 
 /** What the Pods of one workload revision have in common. They share one copy of it. */
 export interface PodProfile {
   readonly namespace: string;
   readonly labels: StringMap;
-  readonly owner: Reference | undefined;
+  readonly owner: ObjectReference | undefined;
   readonly charge: PodCharge;
   readonly serviceAccount: string;
   readonly hasToken: boolean;
@@ -53,14 +54,24 @@ function sampleOf({ metadata, spec }: Pod): Pod {
   };
 }
 
+/** The revision of its owner that a Pod was made from. Undefined where the owner's template can change unmarked. */
+function revisionOf({ labels, owner }: Metadata): string | undefined {
+  const type = workloadTypeOf(owner);
+  if (type === undefined || !owner?.uid) return undefined;
+  if (type.pods === 'to-completion') return owner.uid;
+  const label = type.revisionLabel ?? parentTypeOf(type)?.revisionLabel;
+  return label && own(labels, label);
+}
+
 /** The Pods of one revision differ only in whether they were patched. Others are alike only if they say the same. */
-function variantOf(sample: Pod, { labels, owner }: Metadata): string {
-  if (owner === undefined || !isWorkloadKind(owner.kind)) {
+function variantOf(sample: Pod, metadata: Metadata): string {
+  const revision = revisionOf(metadata);
+  if (revision === undefined) {
     return hash('sha256', JSON.stringify(sample).replaceAll(/kube-api-access-\w{5}/g, ''), 'base64');
   }
   const { tolerations, topologySpreadConstraints, affinity, automountServiceAccountToken } = sample.spec;
   const placement = [tolerations.length, topologySpreadConstraints.length, affinity?.nodeAffinity !== undefined];
-  return [own(labels, 'controller-revision-hash'), automountServiceAccountToken, ...placement].join();
+  return [revision, automountServiceAccountToken, ...placement].join();
 }
 
 function asJson(_key: string, value: unknown): unknown {

@@ -8,10 +8,11 @@ import {
   type JsonObject,
   type StringMap,
 } from '../base/decode.ts';
-import type { Metadata, Named, Reference } from '../kube/core/metadata.ts';
 import type { RuntimeClassEffects } from '../kube/admission/native-defaults.ts';
-import { tolerations } from '../kube/pod/placement.ts';
+import type { Metadata, Named } from '../kube/core/metadata.ts';
+import type { ObjectReference } from '../kube/core/reference.ts';
 import { resourceList } from '../kube/core/resources.ts';
+import { tolerations } from '../kube/pod/placement.ts';
 import { templateDigest } from '../kube/workload/template-digest.ts';
 
 export interface NamespaceRecord extends Named {
@@ -32,7 +33,7 @@ export interface PriorityClass extends Named {
 
 /** A past or present template of a StatefulSet or DaemonSet. */
 export interface ControllerRevision extends Named {
-  readonly owner: Reference | undefined;
+  readonly owner: ObjectReference | undefined;
   readonly templateDigest: string;
 }
 

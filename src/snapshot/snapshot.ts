@@ -17,7 +17,7 @@ export type Coverage =
 export interface Snapshot {
   /** The API server's minor version (34 for 1.34), where known. */
   readonly kubernetesMinor: number | undefined;
-  /** These two always follow the cache, never a fresh read, so nothing but a warning may rest on them. */
+  /** These two never follow a fresh read, so nothing but a warning may rest on them. */
   readonly nodeIndex: NodeIndex;
   readonly nodeUsage: NodeUsage;
   /** Whether it comes from a running cluster, where one object's status may lag behind the others. */
@@ -45,4 +45,12 @@ export interface FreshReader {
 
 export function readKey({ kind, namespace, name }: Read): string {
   return `${kind}/${namespace}/${name ?? ''}`;
+}
+
+/** A list that could not be had. */
+export interface Unread {
+  readonly kind: KindName;
+  /** Empty for the whole cluster. */
+  readonly namespace: string;
+  readonly coverage: Coverage;
 }

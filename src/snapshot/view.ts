@@ -1,4 +1,4 @@
-import { ownerKey, type Reference } from '../kube/core/metadata.ts';
+import { ownerKey, type ObjectReference } from '../kube/core/reference.ts';
 import { KINDS, type KindName, type RecordOf } from './kinds.ts';
 import type { Coverage, Read, Snapshot } from './snapshot.ts';
 
@@ -35,8 +35,62 @@ export function isAbsentAddOn(kind: KindName, coverage: Coverage): boolean {
 }
 
 /**
- * A rule's window on the snapshot. Unknown is not empty: a lookup in a kind that is not known throws UnknownState.
- * Every lookup is noted, so that a verdict can be confirmed on fresh reads of just what it rests on.
+ * How well a kind has to be known.
+ * - `known`: its objects are at hand, or state files do not mention it, so that it counts as empty.
+ * - `complete`: for reporting an absence, which state files that omit the kind do not prove.
+ * - `readable`: known, or there is no state at all, so that manifests are judged among themselves.
+ */
+export type Certainty = 'known' | 'complete' | 'readable';
+
+function isEnough(coverage: Coverage, certainty: Certainty): boolean {
+  if (certainty === 'complete') return coverage === 'complete';
+  return isKnown(coverage) || (certainty === 'readable' && coverage === 'no-source');
+}
+
+/** Looks up the records of one kind, and notes each lookup as the API read that would repeat it. */
+export class Lister<K extends KindName> {
+  readonly #kind: K;
+  readonly #snapshot: Snapshot;
+  readonly #reads: Read[] | undefined;
+
+  constructor(kind: K, snapshot: Snapshot, reads: Read[]) {
+    this.#kind = kind;
+    this.#snapshot = snapshot;
+    this.#reads = isAbsentAddOn(kind, snapshot.coverage(kind)) ? undefined : reads;
+  }
+
+  get(namespace: string, name: string): RecordOf<K> | undefined {
+    this.#reads?.push({ kind: this.#kind, namespace, name });
+    return this.#snapshot.get(this.#kind, namespace, name);
+  }
+
+  /** For one of many lookups in a namespace, which a single list can repeat. */
+  getFromList(namespace: string, name: string): RecordOf<K> | undefined {
+    this.#reads?.push({ kind: this.#kind, namespace });
+    return this.#snapshot.get(this.#kind, namespace, name);
+  }
+
+  list(namespace: string): readonly RecordOf<K>[] {
+    this.#reads?.push({ kind: this.#kind, namespace });
+    return this.#snapshot.list(this.#kind, namespace);
+  }
+
+  /** What `owner` controls or, for autoscalers and Events, what is about it. */
+  ownedBy(namespace: string, owner: ObjectReference): readonly RecordOf<K>[] {
+    this.#reads?.push({ kind: this.#kind, namespace });
+    return this.#snapshot.find(this.#kind, ownerKey(namespace, owner), namespace);
+  }
+
+  /** By one of the kind's `indexKeys`, in all namespaces. */
+  find(key: string): readonly RecordOf<K>[] {
+    this.#reads?.push({ kind: this.#kind, namespace: '' });
+    return this.#snapshot.find(this.#kind, key);
+  }
+}
+
+/**
+ * The window of rules and simulators on a snapshot. Unknown is not empty, so each lookup says whether it can do
+ * without the kind. Lookups are noted, so that a verdict can be confirmed on fresh reads of just what it depends on.
  */
 export class ClusterView<in Allowed extends KindName = KindName> {
   readonly reads: Read[] = [];
@@ -59,82 +113,25 @@ export class ClusterView<in Allowed extends KindName = KindName> {
     return isAbsentAddOn(kind, coverage) ? 'complete' : coverage;
   }
 
-  knows(kind: Allowed): boolean {
-    return isKnown(this.coverage(kind));
-  }
-
-  /** Ends the rule as skipped unless the kind is known. */
-  expectKnown(kind: Allowed): void {
+  /** Throws UnknownState, which ends a rule as skipped, unless the kind is known well enough. */
+  require<K extends Allowed>(kind: K, certainty: Certainty = 'known'): Lister<K> {
     const coverage = this.coverage(kind);
-    if (!isKnown(coverage)) throw new UnknownState(kind, coverage);
+    if (!isEnough(coverage, certainty)) throw new UnknownState(kind, coverage);
+    return this.bestEffort(kind);
   }
 
-  /** The same for a rule about to report an absence, which state files that omit the kind do not prove. */
-  expectComplete(kind: Allowed): void {
-    const coverage = this.coverage(kind);
-    if (coverage !== 'complete') throw new UnknownState(kind, coverage);
+  /** Gives what little there is of an unknown kind. A denial that depends on that becomes a warning. */
+  bestEffort<K extends Allowed>(kind: K): Lister<K> {
+    return new Lister(kind, this.#snapshot, this.reads);
   }
 
-  /** Like `expectKnown`, but goes on where there is no state source, so that manifests are judged among themselves. */
-  expectReadable(kind: Allowed): void {
-    if (this.coverage(kind) !== 'no-source') this.expectKnown(kind);
-  }
-
-  #restOn(read: Read): void {
-    if (!isAbsentAddOn(read.kind, this.#snapshot.coverage(read.kind))) this.reads.push(read);
-  }
-
-  #note(read: Read & { readonly kind: Allowed }): void {
-    this.expectKnown(read.kind);
-    this.#restOn(read);
-  }
-
-  get<K extends Allowed>(kind: K, namespace: string, name: string): RecordOf<K> | undefined {
-    this.#note({ kind, namespace, name });
-    return this.#snapshot.get(kind, namespace, name);
-  }
-
-  list<K extends Allowed>(kind: K, namespace: string): readonly RecordOf<K>[] {
-    this.#note({ kind, namespace });
-    return this.#snapshot.list(kind, namespace);
-  }
-
-  find<K extends Allowed>(kind: K, key: string): readonly RecordOf<K>[] {
-    this.#note({ kind, namespace: '' });
-    return this.#snapshot.find(kind, key);
-  }
-
-  fleet(this: ClusterView<'Node'>): Snapshot['nodeIndex'] {
-    this.expectKnown('Node');
+  nodeIndex(this: ClusterView<'Node'>): Snapshot['nodeIndex'] {
+    this.require('Node');
     return this.#snapshot.nodeIndex;
   }
 
-  occupancy(this: ClusterView<'Pod'>): Snapshot['nodeUsage'] {
-    this.expectKnown('Pod');
+  nodeUsage(this: ClusterView<'Pod'>): Snapshot['nodeUsage'] {
+    this.require('Pod');
     return this.#snapshot.nodeUsage;
-  }
-
-  /** Like `list`, but gives what little there is of an unknown kind. A denial that rests on that becomes a warning. */
-  peek<K extends Allowed>(kind: K, namespace: string): readonly RecordOf<K>[] {
-    this.#restOn({ kind, namespace });
-    return this.#snapshot.list(kind, namespace);
-  }
-
-  /** What `owner` controls, in the manner of `peek`. */
-  peekOwned<K extends Allowed>(kind: K, namespace: string, owner: Reference): readonly RecordOf<K>[] {
-    this.#restOn({ kind, namespace });
-    return this.#snapshot.find(kind, ownerKey(namespace, owner), namespace);
-  }
-
-  /** Like `peekAt`, for one of many lookups: it rests on one read of the whole namespace. */
-  peekAmong<K extends Allowed>(kind: K, namespace: string, name: string): RecordOf<K> | undefined {
-    this.#restOn({ kind, namespace });
-    return this.#snapshot.get(kind, namespace, name);
-  }
-
-  /** Like `get`, in the manner of `peek`. */
-  peekAt<K extends Allowed>(kind: K, namespace: string, name: string): RecordOf<K> | undefined {
-    this.#restOn({ kind, namespace, name });
-    return this.#snapshot.get(kind, namespace, name);
   }
 }

@@ -1,50 +1,62 @@
-import { own } from '../base/decode.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, type Workload, type WorkloadKind } from '../kube/workload/workload.ts';
+import { own, type StringMap } from '../base/decode.ts';
+import type { ObjectReference } from '../kube/core/reference.ts';
+import { parentTypeOf, WORKLOAD_KINDS, workloadTypeOf, type WorkloadKind } from '../kube/workload/types.ts';
+import { hasParent, type Workload } from '../kube/workload/workload.ts';
 import type { PodRecord } from './pod-record.ts';
 import type { ClusterView } from './view.ts';
 
 /** The workloads of a namespace that people write, leaving out the ReplicaSets and Jobs made from them. */
 export function topWorkloads(cluster: ClusterView<WorkloadKind>, namespace: string): Workload[] {
-  return WORKLOAD_KINDS.flatMap((kind) => cluster.peek(kind, namespace)).filter(isTopWorkload);
+  return WORKLOAD_KINDS.flatMap((kind) => cluster.bestEffort(kind).list(namespace)).filter(isTopWorkload);
 }
 
-export function isTopWorkload({ owner, deleting }: Workload): boolean {
-  return !deleting && !(owner !== undefined && isWorkloadKind(owner.kind));
+export function isTopWorkload(workload: Workload): boolean {
+  return !workload.deleting && !hasParent(workload);
 }
 
 /** A Deployment's ReplicaSets or a CronJob's Jobs. */
-export function childrenOf(cluster: ClusterView<'ReplicaSet' | 'Job'>, workload: Workload): readonly Workload[] {
-  if (workload.kind !== 'Deployment' && workload.kind !== 'CronJob') return [];
-  const kind = workload.kind === 'Deployment' ? 'ReplicaSet' : 'Job';
-  return cluster.peekOwned(kind, workload.namespace, workload);
+export function childrenOf(cluster: ClusterView<WorkloadKind>, workload: Workload): readonly Workload[] {
+  const type = workloadTypeOf(workload.type.ownsPodsThrough);
+  return type === undefined ? [] : cluster.bestEffort(type.name).ownedBy(workload.namespace, workload);
 }
 
 /** The stored Pods of a workload, through its ReplicaSets or Jobs where it has them. */
-export function podsOwnedBy(cluster: ClusterView<'Pod' | 'ReplicaSet' | 'Job'>, workload: Workload): PodRecord[] {
-  const { namespace } = workload;
+export function podsOwnedBy(cluster: ClusterView<'Pod' | WorkloadKind>, workload: Workload): PodRecord[] {
   const pods: PodRecord[] = [];
   for (const owner of [workload, ...childrenOf(cluster, workload)]) {
-    for (const pod of cluster.peekOwned('Pod', namespace, owner)) pods.push(pod);
+    for (const pod of cluster.bestEffort('Pod').ownedBy(workload.namespace, owner)) pods.push(pod);
   }
   return pods;
 }
 
-const REVISION_LABEL = 'controller-revision-hash';
+/** The Deployment that a Pod's ReplicaSet is named after, for when the ReplicaSet itself is not at hand. */
+export function parentByName(owner: ObjectReference | undefined, podLabels: StringMap): ObjectReference | undefined {
+  const parent = parentTypeOf(owner);
+  if (owner === undefined || parent?.revisionLabel === undefined) return undefined;
+  const suffix = `-${own(podLabels, parent.revisionLabel)}`;
+  if (!owner.name.endsWith(suffix)) return undefined;
+  return { group: parent.group, kind: parent.kind, name: owner.name.slice(0, -suffix.length) };
+}
+
+function digestsByName(revisions: readonly Pick<Workload, 'name' | 'templateDigest'>[]): Map<string, string> {
+  return new Map(revisions.map(({ name, templateDigest }) => [name, templateDigest]));
+}
 
 /** Tells the digest of the template that one of the workload's Pods was made from, where that is known. */
 export function templateDigestsOf(
-  cluster: ClusterView<'ReplicaSet' | 'Job' | 'ControllerRevision'>,
+  cluster: ClusterView<WorkloadKind | 'ControllerRevision'>,
   workload: Workload,
 ): (pod: PodRecord) => string | undefined {
-  const { kind, namespace, name } = workload;
-  if (kind === 'StatefulSet' || kind === 'DaemonSet') {
-    const revisions = cluster.peekOwned('ControllerRevision', namespace, workload);
+  const { type, namespace, name } = workload;
+  const { revisionLabel } = type;
+  if (revisionLabel !== undefined && type.ownsPodsThrough === undefined) {
+    const revisions = digestsByName(cluster.bestEffort('ControllerRevision').ownedBy(namespace, workload));
     return ({ profile }) => {
       // A StatefulSet's Pods carry the revision's name, and a DaemonSet's only its hash.
-      const label = own(profile.labels, REVISION_LABEL);
-      return revisions.find((one) => one.name === label || one.name === `${name}-${label}`)?.templateDigest;
+      const label = own(profile.labels, revisionLabel);
+      return label === undefined ? undefined : (revisions.get(label) ?? revisions.get(`${name}-${label}`));
     };
   }
-  const children = childrenOf(cluster, workload);
-  return ({ profile }) => children.find((child) => child.name === profile.owner?.name)?.templateDigest;
+  const children = digestsByName(childrenOf(cluster, workload));
+  return ({ profile }) => profile.owner && children.get(profile.owner.name);
 }

@@ -1,6 +1,6 @@
 import { evaluate } from '../engine/evaluate.ts';
 import type { Environment, Evaluation, EvaluationRequest } from '../engine/evaluation.ts';
-import { Overlay } from '../snapshot/overlay.ts';
+import { LayeredSnapshot } from '../snapshot/layered.ts';
 import type { FreshReader, Read } from '../snapshot/snapshot.ts';
 
 /** Fresh records can lead to further lookups: from a Pod to its ReplicaSet, then to the Deployment. */
@@ -19,7 +19,7 @@ export async function confirm(
   environment: Environment,
   { fresh, signal }: { readonly fresh: FreshReader; readonly signal: AbortSignal },
 ): Promise<Confirmation> {
-  const snapshot = new Overlay(environment.snapshot);
+  const snapshot = new LayeredSnapshot(environment.snapshot);
   const isFresh = (read: Read): boolean => snapshot.holds(read);
   let evaluation = cached;
   for (let round = 0; round <= MAX_ROUNDS; round++) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { formatPath } from '../../src/base/path.ts';
-import { WORKLOAD_KINDS } from '../../src/kube/workload/workload.ts';
+import { WORKLOAD_KINDS } from '../../src/kube/workload/types.ts';
 import { account, deployment, limitRange, pod, sized, workload } from '../support/objects.ts';
 import { admit, CONTROLLER, GUARANTEED_ONLY, ownedBy, verdict, type Request } from './admit.ts';
 

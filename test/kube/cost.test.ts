@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
-import { withNativeDefaults } from '../../src/kube/admission/native-defaults.ts';
+import { chargeOf, podUsage } from '../../src/kube/admission/quota.ts';
 import { podCost } from '../../src/kube/pod/cost.ts';
 import { pod as decodePod } from '../../src/kube/pod/pod.ts';
 import { qosClassOf } from '../../src/kube/pod/qos.ts';
-import { chargeOf, podUsage } from '../../src/kube/admission/quota.ts';
+import { admitNatively } from '../../src/simulate/pod/native-admission.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { container, limitRange, quota, sized } from '../support/objects.ts';
 
@@ -83,7 +83,9 @@ describe('defaults of LimitRanges', () => {
     const limitRangeDefaults = { requests: { memory: '1Gi' }, limits: {} };
     const spec = specOf({ ...sized(), resources: { limits: { cpu: '1' } } });
     const inputs = { limitRangeDefaults, runtimeClass: undefined, priorityClass: undefined };
-    expect(withNativeDefaults(spec, inputs).resources?.requests).toEqual({ cpu: '1', memory: '1Gi' });
+    expect(
+      admitNatively({ metadata: { labels: {}, annotations: {} }, spec }, inputs).pod.spec.resources?.requests,
+    ).toEqual({ cpu: '1', memory: '1Gi' });
   });
 });
 

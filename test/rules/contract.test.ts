@@ -1,20 +1,21 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
+import { asReapplied } from '../../src/check/reapply.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
 import type { Stage } from '../../src/engine/evaluation.ts';
-import { asReapplied } from '../../src/check/reapply.ts';
-import type { RbacRule } from '../support/test-cluster.ts';
-import { verifyPatch } from '../support/verify-patch.ts';
-import { identify } from '../../src/kube/core/identity.ts';
 import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
-import { withNativeDefaults } from '../../src/kube/admission/native-defaults.ts';
+import { identify } from '../../src/kube/core/identity.ts';
 import { pod } from '../../src/kube/pod/pod.ts';
 import { RULES } from '../../src/rules/index.ts';
+import { admitNatively, classesOf } from '../../src/simulate/pod/native-admission.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../src/snapshot/kinds.ts';
 import type { Snapshot } from '../../src/snapshot/snapshot.ts';
 import type { Store } from '../../src/snapshot/store.ts';
+import { ClusterView } from '../../src/snapshot/view.ts';
 import { decide } from '../../src/webhook/decision.ts';
+import type { RbacRule } from '../support/test-cluster.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { casesOf, check, linesOf, NAMESPACE, NOW, policyOf, stateOf, type Case } from './cases.ts';
 import { watchLookups } from './lookups.ts';
 
@@ -30,15 +31,11 @@ function laidOver(raw: any, decoded: any): any {
 
 /** A Pod as the API server passes it on. The cluster tests hold these defaults to the real server's. */
 function received(object: any, snapshot: Snapshot, namespace: string) {
-  const { spec } = pod(object);
-  const classes = snapshot.list('PriorityClass', '');
-  const completed = withNativeDefaults(spec, {
+  const written = pod(object);
+  const { spec: completed } = admitNatively(written, {
     limitRangeDefaults: defaultChoices(snapshot.list('LimitRange', namespace)).choices[0]!,
-    runtimeClass: snapshot.get('RuntimeClass', '', spec.runtimeClassName ?? ''),
-    priorityClass: classes.find((one) =>
-      spec.priorityClassName ? one.name === spec.priorityClassName : one.globalDefault,
-    ),
-  });
+    ...classesOf(written.spec, new ClusterView(snapshot)),
+  }).pod;
   const wire = JSON.stringify({ ...object, spec: laidOver(object.spec, completed) }, (_key, value) =>
     value?.length === 0 && value !== '' ? undefined : value,
   );
@@ -66,7 +63,7 @@ async function throughWebhook({ object: manifest, state, policy }: Case) {
     const call = { stage, review: { ...review, subresource: undefined, dryRun: false }, url: '/', arrivedAt: 0 };
     return (await decide(call, { snapshot: files.snapshot, policy: policyOf(policy), fresh: undefined })).evaluation;
   };
-  const applied = oldObject ? asReapplied(kind, manifest, oldObject) : manifest;
+  const applied = oldObject ? asReapplied({ group, kind }, manifest, oldObject) : manifest;
   const sent = kind === 'Pod' ? received(applied, files.snapshot, namespace) : applied;
   const mutated = await send('mutate', sent);
   const patched = verifyPatch(sent, mutated.patch);

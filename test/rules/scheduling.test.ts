@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { editPod } from '../../src/engine/patch.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
+import { editPod } from '../../src/engine/patch.ts';
+import { hasLabels } from '../../src/kube/core/selector.ts';
 import { selectsNode } from '../../src/kube/objects/node.ts';
 import { pod } from '../../src/kube/pod/pod.ts';
-import { hasLabels } from '../../src/kube/core/selector.ts';
 import { confine } from '../../src/rules/scheduling/confinement.ts';
-import { Shortlist } from '../../src/rules/scheduling/shortlist.ts';
+import { FeasibleNodes } from '../../src/simulate/scheduler/feasible-nodes.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { Random } from '../support/random.ts';
 import { check, linesOf, NAMESPACE, NOW, policyOf, stateOf } from './cases.ts';
@@ -83,7 +83,7 @@ test('Pods share a list of Nodes only where their tolerations open the same ones
   ].map((one) => toRecord('Node', one));
   const opened = (...keys: string[]) => {
     const tolerations = keys.map((key) => ({ key, operator: 'Exists' }));
-    return Shortlist.of(pod({ spec: { tolerations } }).spec, nodes).nodes;
+    return FeasibleNodes.of(pod({ spec: { tolerations } }).spec, nodes).nodes;
   };
   const named = (key: string) =>
     opened(key)

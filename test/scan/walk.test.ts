@@ -129,10 +129,10 @@ test('quota demand adds missing replicas, the largest surge and the autoscalers 
     qos: { Guaranteed: 0, Burstable: 8, BestEffort: 1 },
     demands: [
       {
-        line: { hard: 7000n, used: 7000n },
+        limit: { hard: 7000n, used: 7000n },
         wanted: 9000n,
         surge: 2000n,
-        surgingWorkload: 'Deployment "web"',
+        surgingWorkload: { kind: 'Deployment', name: 'web' },
         atMaximum: 13_000n,
       },
     ],

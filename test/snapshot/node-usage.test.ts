@@ -6,14 +6,14 @@ import { Random } from '../support/random.ts';
 
 const NODES = ['a', 'b'];
 
-function summary({ nodeUsage: occupancy }: Store) {
-  const names = (cohorts: ReturnType<typeof occupancy.podsIn>) =>
+function summary({ nodeUsage }: Store) {
+  const names = (cohorts: ReturnType<typeof nodeUsage.podsIn>) =>
     [...cohorts.values()].flatMap((pods) => [...pods].map(({ name }) => name)).toSorted();
   return {
-    loads: NODES.map((node) => occupancy.loadsOn(node).toSorted((a, b) => a.priority - b.priority)),
-    pods: names(occupancy.podsIn('shop')),
-    holders: names(occupancy.holdersOf(80)),
-    repelling: occupancy.repelling('shop').map(names),
+    loads: NODES.map((node) => nodeUsage.loadsOn(node).toSorted((a, b) => a.priority - b.priority)),
+    pods: names(nodeUsage.podsIn('shop')),
+    holders: names(nodeUsage.holdersOf(80)),
+    antiAffinityHolders: nodeUsage.antiAffinityHolders('shop').map(names),
   };
 }
 

@@ -1,11 +1,11 @@
 import { MalformedError, type JsonObject } from '../../base/decode.ts';
 import { identify } from '../../kube/core/identity.ts';
 import { readMetadata, type Metadata } from '../../kube/core/metadata.ts';
-import { finalize } from '../finalize.ts';
 import type { Environment, Evaluation, EvaluationRequest } from '../evaluation.ts';
+import { finalize } from '../finalize.ts';
+import { policyTargetOf } from '../policy-target.ts';
 import type { Check } from '../rule-runner.ts';
-import { ruleOn } from '../verdict.ts';
-import { locate } from '../policy-target.ts';
+import { verdictOn } from '../verdict.ts';
 
 /** A kind that no rule knows must pass, however odd its metadata. */
 function lenientMetadata(object: JsonObject, namespace: string): Metadata {
@@ -17,18 +17,22 @@ function lenientMetadata(object: JsonObject, namespace: string): Metadata {
   }
 }
 
-/** Adds what rules find in a manifest of any kind. An old version spares nothing, as the text itself is at fault. */
-export function withManifestChecks(
+/** Adds what rules find in a manifest of any kind. An old version excuses nothing, as the text itself is at fault. */
+export function withManifestRules(
   judged: Evaluation,
-  submission: EvaluationRequest,
+  request: EvaluationRequest,
   environment: Environment,
 ): Evaluation {
-  const { kind, namespace, object } = submission;
-  const located = locate({ ...lenientMetadata(object, namespace), kind, owner: undefined }, undefined, environment);
+  const { kind, namespace, object } = request;
+  const target = policyTargetOf(
+    { ...lenientMetadata(object, namespace), kind, owner: undefined },
+    undefined,
+    environment,
+  );
   const check: Check = (rule, context) => rule.checkManifest?.({ kind, object }, context);
   const { findings, skipped, errors, exceptions } = finalize(
-    submission,
-    { name: judged.name, located, judge: (hearing) => hearing.ask(check).map((one) => ruleOn(one, [], true)) },
+    request,
+    { name: judged.name, target, judge: ({ runner }) => runner.run(check).map((one) => verdictOn(one, true)) },
     environment,
   );
   return {

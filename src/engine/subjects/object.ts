@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../base/decode.ts';
 import { readMetadata, type Named } from '../../kube/core/metadata.ts';
 import { RULES } from '../../rules/index.ts';
-import type { Context, ObjectChange, Problem } from '../../rules/rule.ts';
-import { toRecord, type KindName } from '../../snapshot/kinds.ts';
-import { Proposal } from '../../snapshot/proposal.ts';
-import type { Subject } from '../finalize.ts';
-import { isFromController, type Environment, type EvaluationRequest } from '../evaluation.ts';
-import { RuleRunner, type Check } from '../rule-runner.ts';
-import { recordOf } from '../record.ts';
-import { ruleOn, ratchet } from '../verdict.ts';
-import { locate } from '../policy-target.ts';
+import type { Problem } from '../../rules/problem.ts';
+import type { Context, ObjectChange } from '../../rules/rule.ts';
+import { toRecord, type KindName, type RecordOf } from '../../snapshot/kinds.ts';
+import { LayeredSnapshot } from '../../snapshot/layered.ts';
+import { isFromController, recordOf, type Environment, type EvaluationRequest } from '../evaluation.ts';
+import { startPass, type Subject } from '../pass.ts';
+import { policyTargetOf } from '../policy-target.ts';
+import type { Check } from '../rule-runner.ts';
+import { ratchet, verdictOn } from '../verdict.ts';
 
 type ObjectCheck = (change: ObjectChange<Named>, context: Context) => Iterable<Problem>;
 
@@ -22,35 +22,45 @@ export function checkObject(kind: KindName, change: ObjectChange<Named>): Check 
   return (rule, context) => (rule.checkObject?.[kind] as ObjectCheck | undefined)?.(change, context);
 }
 
-/** A finalizer keeps a deleted role or budget in force, so only a change to its metadata alone goes unjudged. */
+/** A finalizer keeps a deleted role or PDB in force, so only a change to its metadata alone goes unjudged. */
 function isCleanUp(object: JsonObject, old: JsonObject): boolean {
   return readMetadata(old).deleting && isDeepStrictEqual({ ...object, metadata: null }, { ...old, metadata: null });
 }
 
+/** The environment in which the cluster holds this record. */
+function holding(kind: KindName, record: RecordOf<KindName>, environment: Environment): Environment {
+  if (environment.snapshot.get(kind, record.namespace, record.name) === record) return environment;
+  const snapshot = new LayeredSnapshot(environment.snapshot);
+  snapshot.put(kind, record);
+  return { ...environment, snapshot };
+}
+
 /** Any object that is neither a Pod nor a workload. */
-export function objectMatter(kind: KindName, submission: EvaluationRequest, outer: Environment): Subject | undefined {
-  const { subresource, namespace, object, oldObject, requester } = submission;
+export function objectSubject(
+  kind: KindName,
+  request: EvaluationRequest,
+  environment: Environment,
+): Subject | undefined {
+  const { subresource, namespace, object, oldObject, requester } = request;
   if (subresource !== undefined || !isChecked(kind) || (oldObject && isCleanUp(object, oldObject))) return undefined;
   const metadata = readMetadata(object, namespace);
-  const located = locate({ ...metadata, kind, owner: undefined }, requester, outer);
-  const record = recordOf(kind, submission);
+  const target = policyTargetOf({ ...metadata, kind, owner: undefined }, requester, environment);
+  const record = recordOf(kind, request);
   const old = oldObject && toRecord(kind, oldObject, namespace);
-  const holding = (stored: Named): Environment =>
-    outer.snapshot.get(kind, stored.namespace, stored.name) === stored
-      ? outer
-      : { ...outer, snapshot: new Proposal(outer.snapshot, kind, stored) };
-  const recall = (was: Named, wasObject: JsonObject): ReturnType<RuleRunner['ask']> =>
-    new RuleRunner(holding(was), located).ask(checkObject(kind, { record: was, old: undefined, object: wasObject }));
-  const mayDeny = !isFromController(submission, outer);
+  const mayDeny = !isFromController(request, environment);
   return {
     name: metadata.name,
-    located,
-    environment: holding(record),
-    judge(hearing) {
-      const rulings = hearing
-        .ask(checkObject(kind, { record, old, object, oldObject }))
-        .map((one) => ruleOn(one, [], mayDeny));
-      return old && oldObject ? ratchet(rulings, () => recall(old, oldObject)) : rulings;
+    target,
+    environment: holding(kind, record, environment),
+    judge({ runner }) {
+      const verdicts = runner
+        .run(checkObject(kind, { record, old, object, oldObject }))
+        .map((one) => verdictOn(one, mayDeny));
+      if (old === undefined || oldObject === undefined) return verdicts;
+      return ratchet(verdicts, () => {
+        const before = startPass(holding(kind, old, environment), target.match);
+        return before.runner.run(checkObject(kind, { record: old, old: undefined, object: oldObject }));
+      });
     },
   };
 }

@@ -1,92 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
 import { decodeAt, own, valueAt, type JsonObject } from '../../base/decode.ts';
 import { readMetadata } from '../../kube/core/metadata.ts';
-import { withApiDefaults } from '../../kube/admission/native-defaults.ts';
+import type { ObjectReference } from '../../kube/core/reference.ts';
 import { podDetails } from '../../kube/pod/details.ts';
+import { tolerations } from '../../kube/pod/placement.ts';
 import { pod as decodePod, type Pod } from '../../kube/pod/pod.ts';
-import type { PodSubject } from '../../rules/rule.ts';
+import { isSentByController, type PodOrigin, type PodSubject } from '../../rules/pod-subject.ts';
+import { afterApiDefaults } from '../../simulate/pod/native-admission.ts';
+import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { toRecord } from '../../snapshot/kinds.ts';
-import type { Subject } from '../finalize.ts';
 import { isFromController, type Environment, type EvaluationRequest } from '../evaluation.ts';
-import { checkPod, type Check, type RuleRunner, type RuleProblem } from '../rule-runner.ts';
+import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
+import { asWritten, isEnforcedPatch, patchPod, withPrediction } from '../pod-patches.ts';
+import { policyTargetOf } from '../policy-target.ts';
+import { checkPod, onlyOn, type RuleProblem } from '../rule-runner.ts';
+import { isRefusedByKubernetes, ratchet, verdictOn, verdictOnPatch, type Verdict } from '../verdict.ts';
 import { inspectPod } from './runtime.ts';
-import { ruleOn, ruleOnPatch, ratchet, type Verdict } from '../verdict.ts';
-import { locate } from '../policy-target.ts';
-import { changesTolerations, judgeTolerations } from '../tolerations.ts';
 
 const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
 
+/** `changesTolerations` for the API server, so that labels and finalizers cost no call. */
+export const TOLERATIONS_CHANGE =
+  'has(object.spec.tolerations) && (!has(oldObject.spec.tolerations) || object.spec.tolerations != oldObject.spec.tolerations)';
+
+function changesTolerations(object: JsonObject, oldObject: JsonObject): boolean {
+  const [now, before] = [object, oldObject].map((one) => decodeAt(one, ['spec', 'tolerations'], tolerations));
+  return !isDeepStrictEqual(now, before);
+}
+
 /** The kubelet's record of a static Pod, which runs whatever we say. Anyone can write the annotation alone. */
-function isMirror(pod: Pod, { requester }: EvaluationRequest): boolean {
+function isMirrorPod(pod: Pod, { requester }: EvaluationRequest): boolean {
   const fromNode = requester?.username.startsWith('system:node:') ?? false;
   return fromNode && own(pod.metadata.annotations, MIRROR_ANNOTATION) !== undefined;
 }
 
-function checkResize(subject: PodSubject): Check {
-  return (rule, context) => (rule.judgesResize ? rule.checkPod?.(subject, context) : undefined);
+/** A Pod may gain tolerations at any time, so a Pending one can still be let onto Nodes that were closed to it. */
+function judgeUpdate(pass: Pass, subject: PodSubject, oldObject: JsonObject): readonly Verdict[] {
+  const trigger = subject.origin.type === 'resize' ? 'resize' : 'tolerations';
+  const mayDeny = trigger === 'resize' || !isSentByController(subject);
+  const problemsOfOld = (): RuleProblem[] => {
+    const old = withPrediction(subject, PodPrediction.of(decodePod(oldObject)));
+    return sidePass(pass).runner.run(onlyOn(trigger, checkPod(old)));
+  };
+  const verdicts = pass.runner.run(onlyOn(trigger, checkPod(subject))).map((one) => verdictOn(one, mayDeny));
+  return ratchet(verdicts, problemsOfOld, (one) => !isRefusedByKubernetes(one));
 }
 
-function judgeResize(hearing: RuleRunner, subject: PodSubject, oldObject: JsonObject): readonly Verdict[] {
-  const rulings = hearing.ask(checkResize({ ...subject, resizedFrom: oldObject })).map((one) => ruleOn(one, [], true));
-  return ratchet(
-    rulings,
-    () => {
-      const old = decodePod(oldObject);
-      return hearing.aside().ask(checkResize({ ...subject, pod: old, written: old, resizedFrom: oldObject }));
-    },
-    ({ problem }) => !problem.refusedByKubernetes,
-  );
+function judgeManifest(pass: Pass, written: PodSubject, { object, namespace }: EvaluationRequest): Verdict[] {
+  const { subject, problems } = predictPod(pass, written);
+  return [
+    ...problems.map((one) => verdictOnPatch(one)),
+    ...pass.runner.run(checkPod(subject)).map((one) => verdictOn(one, true)),
+    ...(written.origin.type === 'exported' ? inspectPod(pass, toRecord('Pod', object, namespace)) : []),
+  ];
 }
 
-function judgeCreate(
-  hearing: RuleRunner,
-  received: PodSubject,
-  { stage, object, namespace }: EvaluationRequest,
-): readonly Verdict[] {
-  if (stage === 'manifest') {
-    const { details, owner, isStored } = received;
-    const { subject, raised } = hearing.predict(received.written, undefined, { details, owner, isStored });
-    const checked = hearing.ask(checkPod(subject));
-    const failures = isStored ? inspectPod(hearing, toRecord('Pod', object, namespace)) : [];
-    return [...raised.map((one) => ruleOnPatch(one, [])), ...checked.map((one) => ruleOn(one, [], true)), ...failures];
-  }
-  if (stage === 'mutate') {
-    // A container that an earlier webhook added has had the API's defaults, but a constructed review may not have.
-    const pod = { metadata: received.pod.metadata, spec: withApiDefaults(received.pod.spec) };
-    const raised = hearing.patch({ ...received, pod });
-    // All else is said once, by /validate.
-    return raised
-      .filter(({ setting, problem }) => setting.mode === 'enforce' && problem.edits !== undefined)
-      .map((one) => ruleOnPatch(one, []));
-  }
-  const { denyControllerPods } = hearing.environment.policy;
-  const mayDeny = ({ problem }: RuleProblem): boolean =>
-    !received.fromController || (denyControllerPods && !problem.refusedByKubernetes);
-  const missed = hearing.patch(received).map((one) => ruleOn(one, [], false));
-  return [...missed, ...hearing.ask(checkPod(received)).map((one) => ruleOn(one, [], mayDeny(one)))];
+function judgeMutation({ runner }: Pass, received: PodSubject): Verdict[] {
+  // A container that an earlier webhook added has had the API's defaults, but a constructed review may not have.
+  const { problems } = patchPod(runner, withPrediction(received, afterApiDefaults(received.prediction)));
+  // All else is said once, by /validate.
+  return problems.filter(isEnforcedPatch).map((one) => verdictOnPatch(one));
 }
+
+function judgeValidation({ runner, environment }: Pass, received: PodSubject): Verdict[] {
+  const mayDeny = (one: RuleProblem): boolean =>
+    !isSentByController(received) || (environment.policy.denyControllerPods && !isRefusedByKubernetes(one));
+  const missed = patchPod(runner, received).problems.map((one) => verdictOn(one, false));
+  return [...missed, ...runner.run(checkPod(received)).map((one) => verdictOn(one, mayDeny(one)))];
+}
+
+const CREATE_JUDGES = { manifest: judgeManifest, mutate: judgeMutation, validate: judgeValidation };
 
 /** Only a create, a resize or a new toleration changes what a Pod takes, so other updates are not judged. */
-export function podMatter(submission: EvaluationRequest, environment: Environment): Subject | undefined {
-  const { stage, subresource, namespace, object, oldObject, requester } = submission;
-  const isResize = subresource === 'resize' && stage !== 'mutate';
-  if (isResize ? oldObject === undefined : subresource !== undefined) return undefined;
-  if (!isResize && oldObject !== undefined && (stage !== 'validate' || !changesTolerations(object, oldObject)))
-    return undefined;
+function isJudged({ stage, subresource, object, oldObject }: EvaluationRequest): boolean {
+  if (subresource !== undefined) return subresource === 'resize' && stage !== 'mutate' && oldObject !== undefined;
+  return oldObject === undefined || (stage === 'validate' && changesTolerations(object, oldObject));
+}
+
+function originOf(request: EvaluationRequest, owner: ObjectReference | undefined, byController: boolean): PodOrigin {
+  const { subresource, object, oldObject, requester } = request;
+  if (oldObject !== undefined) {
+    return subresource === 'resize'
+      ? { type: 'resize', owner, byController, oldPod: oldObject }
+      : { type: 'tolerations', owner, byController };
+  }
+  const isExported = requester === undefined && valueAt(object, ['status', 'phase']) !== undefined;
+  return isExported ? { type: 'exported', owner } : { type: 'create', owner, byController };
+}
+
+export function podSubject(request: EvaluationRequest, environment: Environment): Subject | undefined {
+  if (!isJudged(request)) return undefined;
+  const { stage, namespace, object, oldObject, requester } = request;
   const metadata = readMetadata(object, namespace);
   const pod = decodePod(object);
-  if (isMirror(pod, submission)) return undefined;
-  const fromController = isFromController(submission, environment);
-  const owner = fromController || requester === undefined ? metadata.owner : undefined;
-  const details = stage === 'mutate' || isResize ? undefined : decodeAt(object, ['spec'], podDetails);
-  const isStored = requester === undefined && valueAt(object, ['status', 'phase']) !== undefined;
-  const subject: PodSubject = { namespace, pod, written: pod, details, fromController, owner, isStored };
+  if (isMirrorPod(pod, request)) return undefined;
+  const byController = isFromController(request, environment);
+  const owner = byController || requester === undefined ? metadata.owner : undefined;
+  const origin = originOf(request, owner, byController);
+  const details = stage === 'mutate' || origin.type === 'resize' ? undefined : decodeAt(object, ['spec'], podDetails);
+  const subject = asWritten(namespace, pod, origin, details);
   const { name, labels } = metadata;
   return {
     name,
-    located: locate({ kind: 'Pod', namespace, name, labels, owner }, requester, environment),
-    judge: (hearing) =>
-      oldObject === undefined
-        ? judgeCreate(hearing, subject, submission)
-        : (isResize ? judgeResize : judgeTolerations)(hearing, subject, oldObject),
+    target: policyTargetOf({ kind: 'Pod', namespace, name, labels, owner }, requester, environment),
+    judge: (pass) =>
+      oldObject === undefined ? CREATE_JUDGES[stage](pass, subject, request) : judgeUpdate(pass, subject, oldObject),
   };
 }

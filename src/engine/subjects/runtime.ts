@@ -1,38 +1,43 @@
 import type { Metadata } from '../../kube/core/metadata.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
+import type { Running } from '../../rules/rule.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import { ClusterView } from '../../snapshot/view.ts';
 import { podsOwnedBy } from '../../snapshot/workloads.ts';
-import type { Subject } from '../finalize.ts';
 import type { Environment } from '../evaluation.ts';
-import type { RuleRunner } from '../rule-runner.ts';
-import { ruleOn, type Verdict } from '../verdict.ts';
-import { locate } from '../policy-target.ts';
+import type { Pass, Subject } from '../pass.ts';
+import { policyTargetOf } from '../policy-target.ts';
+import { verdictOn, type Verdict } from '../verdict.ts';
 
 // What `check` and `scan` ask beyond the webhook's questions.
 
-export function inspectPod(hearing: RuleRunner, pod: PodRecord): Verdict[] {
-  const running = { pods: [pod], now: hearing.environment.now };
-  return hearing.ask((rule, context) => rule.inspectRunning?.(running, context)).map((one) => ruleOn(one, [], false));
+function inspect({ runner }: Pass, running: Running): Verdict[] {
+  return runner.run((rule, context) => rule.inspectRunning?.(running, context)).map((one) => verdictOn(one, false));
 }
 
-export function inspectWorkload(hearing: RuleRunner, workload: Workload): Verdict[] {
-  const { snapshot, now } = hearing.environment;
+export function inspectPod(pass: Pass, pod: PodRecord): Verdict[] {
+  return inspect(pass, { pods: [pod], now: pass.environment.now });
+}
+
+export function inspectWorkload(pass: Pass, workload: Workload): Verdict[] {
+  const { snapshot, now } = pass.environment;
   const pods = podsOwnedBy(new ClusterView(snapshot), workload).filter(({ state }) => state !== 'terminating');
-  const running = { workload, pods, now };
-  return hearing.ask((rule, context) => rule.inspectRunning?.(running, context)).map((one) => ruleOn(one, [], false));
+  return inspect(pass, { workload, pods, now });
 }
 
 /** The policy's `namespaces` and `namespaceSelector` match the Namespace itself, as they match what is in it. */
-export function namespaceMatter(
+export function namespaceSubject(
   { name, labels }: Pick<Metadata, 'name' | 'labels'>,
   environment: Environment,
 ): Subject {
-  const identified = { kind: 'Namespace', namespace: name, name, labels, owner: undefined };
   return {
     name,
-    located: locate(identified, undefined, environment),
-    judge: (hearing) =>
-      hearing.ask((rule, context) => rule.inspectNamespace?.(name, context)).map((one) => ruleOn(one, [], true)),
+    target: policyTargetOf(
+      { kind: 'Namespace', namespace: name, name, labels, owner: undefined },
+      undefined,
+      environment,
+    ),
+    judge: ({ runner }) =>
+      runner.run((rule, context) => rule.inspectNamespace?.(name, context)).map((one) => verdictOn(one, true)),
   };
 }

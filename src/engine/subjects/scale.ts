@@ -1,9 +1,9 @@
 import { decodeAt, optionalInteger, type JsonObject } from '../../base/decode.ts';
 import { readMetadata } from '../../kube/core/metadata.ts';
-import type { Workload, WorkloadKind } from '../../kube/workload/workload.ts';
-import { quotaFit } from '../../rules/quota/quota-fit.ts';
+import type { WorkloadType } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import { RULES } from '../../rules/index.ts';
 import type { Read } from '../../snapshot/snapshot.ts';
-import type { Subject } from '../finalize.ts';
 import {
   isFromController,
   NOTHING_FOUND,
@@ -11,52 +11,52 @@ import {
   type Evaluation,
   type EvaluationRequest,
 } from '../evaluation.ts';
-import type { RuleRunner } from '../rule-runner.ts';
-import { restingOn, ruleOn, type Verdict } from '../verdict.ts';
-import { locateWorkload } from '../policy-target.ts';
-import { checkWhole, judgeWorkload } from './workload.ts';
+import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
+import { templateOf } from '../pod-predictor.ts';
+import { policyTargetOfWorkload } from '../policy-target.ts';
+import { onlyOn } from '../rule-runner.ts';
+import { verdictOn, withReads, type Verdict } from '../verdict.ts';
+import { checkWorkload, judgeWorkload } from './workload.ts';
 
 function replicasOf(scale: JsonObject): number {
   return decodeAt(scale, ['spec', 'replicas'], optionalInteger) ?? 0;
 }
 
-function judgeScaleDown(hearing: RuleRunner, workload: Workload, old: Workload): Verdict[] {
-  const check = checkWhole(hearing.aside().predict(workload.template, workload).subject, workload, old);
-  return hearing
-    .ask((rule, context) => (rule.judgesScaleDown ? check(rule, context) : undefined))
-    .map((one) => ruleOn(one, [], false));
+function judgeScaleDown(pass: Pass, workload: Workload, old: Workload): Verdict[] {
+  const { pod } = predictPod(sidePass(pass), templateOf(workload)).subject;
+  return pass.runner
+    .run(onlyOn('scale-down', checkWorkload({ workload, old, pod })))
+    .map((one) => verdictOn(one, false));
 }
 
 /** Whoever scales has not touched the template, and hears of it only where it stops them. */
-function judgeScaleUp(hearing: RuleRunner, workload: Workload, old: Workload, fromController: boolean): Verdict[] {
-  const { kind, namespace, name } = workload;
-  return judgeWorkload(hearing, { workload, old, fromController, detailsOf: () => undefined })
-    .filter((one) => one.aboutAllPods || one.action === 'deny' || one.problem.refusedByKubernetes)
-    .map((one) => restingOn(one, [{ kind, namespace, name }]));
+function judgeScaleUp(pass: Pass, workload: Workload, old: Workload, byController: boolean): Verdict[] {
+  const { type, namespace, name } = workload;
+  const stopsPods = ({ problem: { basis } }: Verdict): boolean => basis === 'refused' || basis === 'likely';
+  return judgeWorkload(pass, { workload, old, byController, detailsOf: () => undefined })
+    .filter((one) => one.aboutAllPods || one.action === 'deny' || stopsPods(one))
+    .map((one) => withReads(one, [{ kind: type.name, namespace, name }]));
 }
 
-/** Of the rules that could deny a scale-up, the one that it is sent for. */
 function unknownTarget(read: Required<Read>, { snapshot }: Environment): Evaluation {
-  const skipped = [{ rule: quotaFit.id, reason: `needs the ${read.kind} that is scaled, which is not known` }];
+  const reason = `needs the ${read.kind} that is scaled, which is not known`;
+  const skipped = RULES.filter(({ on }) => on?.includes('scale-up')).map(({ id }) => ({ rule: id, reason }));
   const isBehind = snapshot.coverage(read.kind) === 'complete';
   return { ...NOTHING_FOUND, name: read.name, skipped, readsToConfirm: isBehind ? [read] : [] };
 }
 
-/**
- * A write to `scale`. Only the count is in the request, and the rest comes from the snapshot.
- * An evaluation in place of a matter says why there is nothing to judge.
- */
-export function scaleMatter(
-  kind: WorkloadKind,
-  submission: EvaluationRequest,
+/** A write to `scale`. Only the count is in the request, and the rest comes from the snapshot. */
+export function scaleSubject(
+  { name: kind }: WorkloadType,
+  request: EvaluationRequest,
   environment: Environment,
 ): Subject | Evaluation | undefined {
-  const { namespace, object, oldObject, requester } = submission;
+  const { namespace, object, oldObject, requester } = request;
   if (oldObject === undefined) return undefined;
   const [wanted, before] = [replicasOf(object), replicasOf(oldObject)];
-  const fromController = isFromController(submission, environment);
+  const byController = isFromController(request, environment);
   // An autoscaler's way down was judged ahead, by its minimum.
-  if (wanted === before || (wanted < before && fromController)) return undefined;
+  if (wanted === before || (wanted < before && byController)) return undefined;
   const { name } = readMetadata(object);
   const stored = environment.snapshot.get(kind, namespace, name);
   if (stored === undefined) return wanted > before ? unknownTarget({ kind, namespace, name }, environment) : undefined;
@@ -64,10 +64,10 @@ export function scaleMatter(
   const workload = { ...stored, replicas: wanted };
   return {
     name,
-    located: locateWorkload(workload, requester, environment),
-    judge: (hearing) =>
+    target: policyTargetOfWorkload(workload, requester, environment),
+    judge: (pass) =>
       wanted < before
-        ? judgeScaleDown(hearing, workload, stored)
-        : judgeScaleUp(hearing, workload, { ...stored, replicas: before }, fromController),
+        ? judgeScaleDown(pass, workload, stored)
+        : judgeScaleUp(pass, workload, { ...stored, replicas: before }, byController),
   };
 }

@@ -1,21 +1,24 @@
 import { decodeAt, EMPTY_MAP, MalformedError, type JsonObject } from '../../base/decode.ts';
-import type { Named } from '../../kube/core/metadata.ts';
-import { podDetails } from '../../kube/pod/details.ts';
-import type { Pod } from '../../kube/pod/pod.ts';
-import { isWorkloadKind, templateDetails, templatePath, type Workload } from '../../kube/workload/workload.ts';
-import type { PodSubject } from '../../rules/rule.ts';
 import { count } from '../../base/wording.ts';
+import type { Named } from '../../kube/core/metadata.ts';
+import { isKind, NODE } from '../../kube/core/reference.ts';
+import { podDetails, type PodDetails } from '../../kube/pod/details.ts';
+import type { Pod } from '../../kube/pod/pod.ts';
+import { templateDetails, type Workload } from '../../kube/workload/workload.ts';
+import type { PodSubject } from '../../rules/pod-subject.ts';
 import { KINDS, labelsOf, type KindName } from '../../snapshot/kinds.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { ClusterView } from '../../snapshot/view.ts';
 import { podsOwnedBy } from '../../snapshot/workloads.ts';
-import { finalize, type Subject } from '../finalize.ts';
 import { NOTHING_FOUND, type Environment, type Evaluation } from '../evaluation.ts';
-import { checkPod, type RuleRunner, type RuleProblem } from '../rule-runner.ts';
-import { inspectPod, inspectWorkload, namespaceMatter } from './runtime.ts';
+import { finalize } from '../finalize.ts';
+import { predictPod, type Pass, type Subject } from '../pass.ts';
+import { asWritten, isEnforcedPatch, patchPod } from '../pod-patches.ts';
+import { policyTargetOf, policyTargetOfWorkload } from '../policy-target.ts';
+import { checkPod, type RuleProblem } from '../rule-runner.ts';
+import { problemId, reworded, verdictOn, type Verdict } from '../verdict.ts';
 import { checkObject } from './object.ts';
-import { identityOf, ruleOn, type Verdict } from '../verdict.ts';
-import { locate, locateWorkload } from '../policy-target.ts';
+import { inspectPod, inspectWorkload, namespaceSubject } from './runtime.ts';
 import { judgeWorkload } from './workload.ts';
 
 /** An object that the snapshot holds. Without `object`, the rules see only what its record keeps. */
@@ -24,126 +27,112 @@ export interface Stored extends Named {
   readonly object?: JsonObject | undefined;
 }
 
-function subjectOf({ namespace, nodeName, profile }: PodRecord): PodSubject {
+function asStored({ namespace, nodeName, profile }: PodRecord, details?: PodDetails): PodSubject {
   const { labels, owner, sample } = profile;
-  const spec = { ...sample.spec, nodeName };
-  const pod: Pod = { metadata: { ...sample.metadata, labels }, spec };
-  return { namespace, pod, written: pod, owner, isStored: true, isCharged: true };
+  const pod: Pod = { metadata: { ...sample.metadata, labels }, spec: { ...sample.spec, nodeName } };
+  return asWritten(namespace, pod, { type: 'stored', owner }, details);
 }
 
-function isEnforcedPatch({ setting, problem }: RuleProblem): boolean {
-  return setting.mode === 'enforce' && problem.edits !== undefined;
-}
-
-function asMissed(raised: RuleProblem, who: string, remedy: string): RuleProblem {
-  const { problem } = raised;
-  const message = `${who} without the policy's patch: ${problem.message}`;
-  return { ...raised, problem: { ...problem, key: problem.key ?? problem.message, message, remedy } };
+function asMissed(one: RuleProblem, who: string, nextStep: string): RuleProblem {
+  const { message, remedy } = one.problem;
+  const problem = reworded(one.problem, `${who} without the policy's patch: ${message}`);
+  return { ...one, problem: { ...problem, remedy: `${remedy}; then ${nextStep}` } };
 }
 
 /** The patches that a workload's Pods lack: the webhook was down, or its policy was another, when they were made. */
-function missedBy(hearing: RuleRunner, workload: Workload): Verdict[] {
-  const pods = podsOwnedBy(new ClusterView(hearing.environment.snapshot), workload).filter(isActive);
+function missedPatches({ environment, runner }: Pass, workload: Workload): Verdict[] {
+  const pods = podsOwnedBy(new ClusterView(environment.snapshot), workload).filter(isActive);
   const bySample = new Map<Pod, RuleProblem[]>();
-  const missed = new Map<string, { raised: RuleProblem; pods: number }>();
+  const missed = new Map<string, { patch: RuleProblem; pods: number }>();
   for (const pod of pods) {
     const { sample } = pod.profile;
-    const lacking =
-      bySample.get(sample) ?? hearing.patch({ ...subjectOf(pod), fromController: true }).filter(isEnforcedPatch);
+    const lacking = bySample.get(sample) ?? patchPod(runner, asStored(pod)).problems.filter(isEnforcedPatch);
     bySample.set(sample, lacking);
-    for (const raised of lacking) {
-      missed.set(identityOf(raised), { raised, pods: (missed.get(identityOf(raised))?.pods ?? 0) + 1 });
-    }
+    for (const patch of lacking)
+      missed.set(problemId(patch), { patch, pods: (missed.get(problemId(patch))?.pods ?? 0) + 1 });
   }
-  const { kind, namespace, name, strategy: rollout } = workload;
+  const { type, namespace, name, strategy } = workload;
   const restart =
-    rollout === undefined || rollout.type === 'OnDelete'
+    strategy === undefined || strategy.type === 'OnDelete'
       ? 'let new Pods replace them'
-      : `run kubectl rollout restart -n ${namespace} ${kind.toLowerCase()}/${name}`;
-  return [...missed.values()].map(({ raised, pods: struck }) => {
-    const who = `${struck} of ${count(pods.length, 'Pod')} ${struck === 1 ? 'runs' : 'run'}`;
-    const remedy = `${raised.problem.remedy}; then ${restart}`;
+      : `run kubectl rollout restart -n ${namespace} ${type.name.toLowerCase()}/${name}`;
+  return [...missed.values()].map(({ patch, pods: affected }) => {
+    const who = `${affected} of ${count(pods.length, 'Pod')} ${affected === 1 ? 'runs' : 'run'}`;
     // A Pod's containers and volumes need not be where its template has them.
-    return { ...ruleOn(asMissed(raised, who, remedy), [], false), path: templatePath(kind) };
+    return { ...verdictOn(asMissed(patch, who, restart), false), path: type.paths.template };
   });
 }
 
 /** It is judged as if it were created today, with the room that its own Pods hold counted as free. */
-function workloadMatter(workload: Workload, object: JsonObject | undefined, environment: Environment): Subject {
-  const details = object && templateDetails(workload.kind, object);
-  const versions = { workload, old: undefined, fromController: false, detailsOf: () => details };
+function storedWorkload(workload: Workload, object: JsonObject | undefined, environment: Environment): Subject {
+  const details = object && templateDetails(workload.type, object);
+  const versions = { workload, old: undefined, byController: false, detailsOf: () => details };
   return {
     name: workload.name,
-    located: locateWorkload(workload, undefined, environment),
-    judge(hearing) {
-      const failures = inspectWorkload(hearing, workload);
+    target: policyTargetOfWorkload(workload, undefined, environment),
+    judge(pass) {
+      const failures = inspectWorkload(pass, workload);
       if (workload.job?.finished) return failures;
-      const missed = missedBy(hearing, workload);
-      const said = new Set(missed.map(identityOf));
-      return [...failures, ...missed, ...judgeWorkload(hearing, versions).filter((one) => !said.has(identityOf(one)))];
+      const missed = missedPatches(pass, workload);
+      const said = new Set(missed.map(problemId));
+      return [...failures, ...missed, ...judgeWorkload(pass, versions).filter((one) => !said.has(problemId(one)))];
     },
   };
 }
 
-function podMatter(record: PodRecord, object: JsonObject | undefined, environment: Environment): Subject {
+function storedPod(record: PodRecord, object: JsonObject | undefined, environment: Environment): Subject {
   const { namespace, name, profile } = record;
   const { labels, owner } = profile;
-  const stored = subjectOf(record);
-  const details = object && decodeAt(object, ['spec'], podDetails);
+  const stored = asStored(record, object && decodeAt(object, ['spec'], podDetails));
   return {
     name,
-    located: locate({ kind: 'Pod', namespace, name, labels, owner }, undefined, environment),
-    judge(hearing) {
-      const failures = inspectPod(hearing, record);
+    target: policyTargetOf({ kind: 'Pod', namespace, name, labels, owner }, undefined, environment),
+    judge(pass) {
+      const failures = inspectPod(pass, record);
       // A static Pod runs whatever the API server says.
-      if (!isActive(record) || owner?.kind === 'Node') return failures;
-      const patches = hearing
-        .patch(stored)
-        .map((one) =>
-          isEnforcedPatch(one) ? asMissed(one, 'the Pod runs', `${one.problem.remedy}; then recreate the Pod`) : one,
-        );
+      if (!isActive(record) || isKind(owner, NODE)) return failures;
+      const patches = patchPod(pass.runner, stored).problems.map((one) =>
+        isEnforcedPatch(one) ? asMissed(one, 'the Pod runs', 'recreate the Pod') : one,
+      );
       // What the defaults and patches would cure is no ground for a denial.
-      const { pod } = hearing.predict(stored.pod, undefined, { owner, isStored: true }).subject;
-      const checked = hearing.ask(checkPod({ ...stored, pod, details }));
+      const checked = pass.runner.run(checkPod(predictPod(pass, stored).subject));
       return [
         ...failures,
-        ...patches.map((one) => ruleOn(one, [], false)),
-        ...checked.map((one) => ruleOn(one, [], true)),
+        ...patches.map((one) => verdictOn(one, false)),
+        ...checked.map((one) => verdictOn(one, true)),
       ];
     },
   };
 }
 
-function matterOf({ kind, namespace, name, object }: Stored, environment: Environment): Subject | undefined {
+function storedSubject({ kind, namespace, name, object }: Stored, environment: Environment): Subject | undefined {
   const { snapshot } = environment;
-  if (kind === 'Pod') {
-    const pod = snapshot.get(kind, namespace, name);
-    return pod && podMatter(pod, object, environment);
-  }
-  if (isWorkloadKind(kind)) {
-    const workload = snapshot.get(kind, namespace, name);
-    return workload && workloadMatter(workload, object, environment);
-  }
-  if (kind === 'Namespace') return namespaceMatter(snapshot.get(kind, '', name) ?? { name, labels: {} }, environment);
+  if (kind === 'Namespace') return namespaceSubject(snapshot.get(kind, '', name) ?? { name, labels: {} }, environment);
   const record = snapshot.get(kind, namespace, name);
   if (record === undefined) return undefined;
-  const labels = labelsOf(record);
+  if ('profile' in record) return storedPod(record, object, environment);
+  if ('template' in record) return storedWorkload(record, object, environment);
   // Where whole workloads are at hand they report the keys that they miss, so their ConfigMap counts as unchanged.
   const change = { record, old: kind === 'ConfigMap' && object ? record : undefined, object: object ?? EMPTY_MAP };
   return {
     name,
-    located: locate({ kind, namespace, name, labels, owner: undefined }, undefined, environment),
-    judge: (hearing) => hearing.ask(checkObject(kind, change)).map((one) => ruleOn(one, [], true)),
+    target: policyTargetOf(
+      { kind, namespace, name, labels: labelsOf(record), owner: undefined },
+      undefined,
+      environment,
+    ),
+    judge: ({ runner }) => runner.run(checkObject(kind, change)).map((one) => verdictOn(one, true)),
   };
 }
 
 /** Judges what a cluster already holds. `deny` says that the webhook would refuse to create it. */
 export function evaluateStored(stored: Stored, environment: Environment): Evaluation {
-  const { kind, namespace, name, object = EMPTY_MAP } = stored;
+  const { namespace, name, object = EMPTY_MAP } = stored;
   try {
-    const matter = matterOf(stored, environment);
-    if (matter === undefined) return { ...NOTHING_FOUND, name };
-    return finalize({ stage: 'manifest', group: KINDS[kind].group, kind, namespace, object }, matter, environment);
+    const subject = storedSubject(stored, environment);
+    if (subject === undefined) return { ...NOTHING_FOUND, name };
+    const { group, kind } = KINDS[stored.kind];
+    return finalize({ stage: 'manifest', group, kind, namespace, object }, subject, environment);
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
     return { ...NOTHING_FOUND, name, malformed: { path: error.path, message: error.message } };

@@ -1,128 +1,122 @@
 import type { PodDetails } from '../../kube/pod/details.ts';
-import {
-  actsOnNewTemplate,
-  isIdle,
-  templateDetails,
-  templatePath,
-  type Workload,
-  type WorkloadKind,
-} from '../../kube/workload/workload.ts';
-import type { PodSubject } from '../../rules/rule.ts';
+import type { WorkloadType } from '../../kube/workload/types.ts';
+import { isIdle, templateDetails, type Workload } from '../../kube/workload/workload.ts';
+import type { WorkloadChange } from '../../simulate/context.ts';
+import { actsOnNewTemplate, isRollback } from '../../simulate/controller/revision.ts';
 import { toRecord } from '../../snapshot/kinds.ts';
-import { isActive } from '../../snapshot/pod-record.ts';
 import { ClusterView } from '../../snapshot/view.ts';
-import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
-import type { Subject } from '../finalize.ts';
-import { isFromController, type Environment, type EvaluationRequest } from '../evaluation.ts';
-import { checkPod, type Check, type RuleRunner, type RuleProblem } from '../rule-runner.ts';
-import { inspectWorkload } from './runtime.ts';
-import { recordOf } from '../record.ts';
+import { isFromController, recordOf, type Environment, type EvaluationRequest } from '../evaluation.ts';
+import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
+import { templateOf } from '../pod-predictor.ts';
+import { policyTargetOfWorkload } from '../policy-target.ts';
+import { checkPod, type Check, type RuleProblem } from '../rule-runner.ts';
 import {
-  isDenial,
-  restingOn,
-  ruleOn,
-  ruleOnPatch,
   downgrade,
-  softenDenials,
+  downgradeDenials,
+  isDenial,
+  isRefusedByKubernetes,
   ratchet,
+  verdictOn,
+  verdictOnPatch,
+  withReads,
   type Verdict,
 } from '../verdict.ts';
-import { locateWorkload } from '../policy-target.ts';
+import { inspectWorkload } from './runtime.ts';
 
 interface Versions {
   readonly workload: Workload;
   readonly old: Workload | undefined;
-  readonly fromController: boolean;
+  readonly byController: boolean;
   /** Of the template in the request, or in its old version. */
   readonly detailsOf: (version: 'object' | 'oldObject') => PodDetails | undefined;
 }
 
-export function checkWhole({ pod }: PodSubject, workload: Workload, old: Workload | undefined): Check {
-  const change = { workload, old, pod };
+export function checkWorkload(change: WorkloadChange): Check {
   return (rule, context) => rule.checkWorkload?.(change, context);
 }
 
-/** Whether the template is that of an earlier revision which still has Pods. */
-function isRollback(cluster: ClusterView, workload: Workload): boolean {
-  const digestOf = templateDigestsOf(cluster, workload);
-  return podsOwnedBy(cluster, workload).some((pod) => isActive(pod) && digestOf(pod) === workload.templateDigest);
+function problemsOfOld(pass: Pass, old: Workload, details: PodDetails | undefined): RuleProblem[] {
+  // Other labels may have put the old version under other settings.
+  const side = sidePass(pass, policyTargetOfWorkload(old, pass.runner.target.requester, pass.environment).match);
+  const { subject } = predictPod(side, templateOf(old, details));
+  return [
+    ...side.runner.run(checkPod(subject)),
+    ...side.runner.run(checkWorkload({ workload: old, old, pod: subject.pod })),
+  ];
 }
 
-function spareUpdate(
-  hearing: RuleRunner,
+/** Downgrades the denials that would trap an update: one that makes nothing worse, or a rollback. */
+function relaxForUpdate(
+  pass: Pass,
   judged: readonly Verdict[],
-  workload: Workload,
   old: Workload,
-  detailsOf: Versions['detailsOf'],
+  { workload, detailsOf }: Versions,
 ): readonly Verdict[] {
-  const { snapshot, policy } = hearing.environment;
+  const { snapshot, policy } = pass.environment;
   const templateChanged = workload.templateDigest !== old.templateDigest;
   const starts = isIdle(old) && !isIdle(workload);
   const grows = starts || (workload.replicas ?? 0) > (old.replicas ?? 0);
-  if (!templateChanged && !grows) return softenDenials(judged);
+  if (!templateChanged && !grows) return downgradeDenials(judged);
   // Kubernetes refuses nothing while the old Pods stay as they are.
   const createsPods = grows || actsOnNewTemplate(workload);
-  const rulings = judged.map((one) =>
-    !createsPods && one.action === 'deny' && one.problem.refusedByKubernetes ? downgrade(one) : one,
+  const verdicts = judged.map((one) =>
+    !createsPods && one.action === 'deny' && isRefusedByKubernetes(one) ? downgrade(one) : one,
   );
-  const recallOld = (): RuleProblem[] => {
-    // Other labels may have put the old version under other settings.
-    const aside = hearing.aside(locateWorkload(old, hearing.located.target.requester, hearing.environment));
-    const { subject } = aside.predict(old.template, old, { details: detailsOf('oldObject') });
-    return [...aside.ask(checkPod(subject)), ...aside.ask(checkWhole(subject, old, old))];
-  };
   // An old problem is no excuse where the new Pods are certain to be refused.
-  const stopsPods = ({ problem, aboutAllPods }: Verdict): boolean =>
-    problem.refusedByKubernetes === true || (policy.denyControllerPods && !aboutAllPods && !isIdle(workload));
-  const spared = starts ? rulings : ratchet(rulings, recallOld, (ruling) => !stopsPods(ruling));
-  if (!templateChanged || !spared.some(isDenial)) return spared;
+  const stopsPods = (one: Verdict): boolean =>
+    isRefusedByKubernetes(one) || (policy.denyControllerPods && !one.aboutAllPods && !isIdle(workload));
+  const left = starts
+    ? verdicts
+    : ratchet(
+        verdicts,
+        () => problemsOfOld(pass, old, detailsOf('oldObject')),
+        (one) => !stopsPods(one),
+      );
+  if (!templateChanged || !left.some(isDenial)) return left;
   const cluster = new ClusterView(snapshot);
-  return isRollback(cluster, workload) ? softenDenials(spared) : spared.map((one) => restingOn(one, cluster.reads));
+  return isRollback(workload, cluster) ? downgradeDenials(left) : left.map((one) => withReads(one, cluster.reads));
 }
 
-export function judgeWorkload(
-  hearing: RuleRunner,
-  { workload, old, fromController, detailsOf }: Versions,
-): readonly Verdict[] {
-  const prefix = templatePath(workload.kind);
-  const { subject, raised } = hearing.predict(workload.template, workload, { details: detailsOf('object') });
+export function judgeWorkload(pass: Pass, versions: Versions): readonly Verdict[] {
+  const { workload, old, byController, detailsOf } = versions;
+  const { runner } = pass;
+  const prefix = workload.type.paths.template;
+  const { subject, problems } = predictPod(pass, templateOf(workload, detailsOf('object')));
   // While a workload is idle Kubernetes refuses nothing, but its template is still the policy's only gate.
-  const mayDeny = ({ problem }: RuleProblem): boolean =>
-    !fromController && !(problem.refusedByKubernetes && isIdle(workload));
-  const rulings: readonly Verdict[] = [
-    ...raised.map((one) => ruleOnPatch(one, prefix)),
-    ...hearing.ask(checkPod(subject)).map((one) => ruleOn(one, prefix, mayDeny(one))),
-    ...hearing
-      .ask(checkWhole(subject, workload, old))
-      .map((one) => ({ ...ruleOn(one, [], mayDeny(one)), aboutAllPods: true })),
+  const mayDeny = (one: RuleProblem): boolean => !byController && !(isRefusedByKubernetes(one) && isIdle(workload));
+  const verdicts: readonly Verdict[] = [
+    ...problems.map((one) => verdictOnPatch(one, prefix)),
+    ...runner.run(checkPod(subject)).map((one) => verdictOn(one, mayDeny(one), prefix)),
+    ...runner
+      .run(checkWorkload({ workload, old, pod: subject.pod }))
+      .map((one) => ({ ...verdictOn(one, mayDeny(one)), aboutAllPods: true })),
   ];
-  return old === undefined ? rulings : spareUpdate(hearing, rulings, workload, old, detailsOf);
+  return old === undefined ? verdicts : relaxForUpdate(pass, verdicts, old, versions);
 }
 
 /** A whole workload, as opposed to a write to its `scale`. */
-export function workloadMatter(
-  kind: WorkloadKind,
-  submission: EvaluationRequest,
+export function workloadSubject(
+  type: WorkloadType,
+  request: EvaluationRequest,
   environment: Environment,
 ): Subject | undefined {
-  const { subresource, namespace, oldObject, requester } = submission;
+  const { subresource, namespace, oldObject, requester } = request;
   // What a controller writes comes from a template that has been judged.
-  if (subresource !== undefined || isFromController(submission, environment)) return undefined;
-  const workload = recordOf(kind, submission);
-  const old = oldObject && toRecord(kind, oldObject, namespace);
+  if (subresource !== undefined || isFromController(request, environment)) return undefined;
+  const workload = recordOf(type.name, request);
+  const old = oldObject && toRecord(type.name, oldObject, namespace);
   if (old?.deleting) return undefined;
-  const detailsOf: Versions['detailsOf'] = (version) =>
-    submission[version] && templateDetails(kind, submission[version]);
+  const detailsOf: Versions['detailsOf'] = (version) => request[version] && templateDetails(type, request[version]);
   // A new template or count may be the cure for what fails now.
   const { templateDigest, replicas, createFailure } = old ?? workload;
   const isInspected =
-    submission.stage === 'manifest' && templateDigest === workload.templateDigest && replicas === workload.replicas;
+    request.stage === 'manifest' && templateDigest === workload.templateDigest && replicas === workload.replicas;
   return {
     name: workload.name,
-    located: locateWorkload(workload, requester, environment),
-    judge(hearing) {
-      const judged = judgeWorkload(hearing, { workload, old, fromController: false, detailsOf });
-      return isInspected ? [...judged, ...inspectWorkload(hearing, { ...workload, createFailure })] : judged;
+    target: policyTargetOfWorkload(workload, requester, environment),
+    judge(pass) {
+      const judged = judgeWorkload(pass, { workload, old, byController: false, detailsOf });
+      return isInspected ? [...judged, ...inspectWorkload(pass, { ...workload, createFailure })] : judged;
     },
   };
 }

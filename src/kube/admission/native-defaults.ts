@@ -12,13 +12,6 @@ export interface RuntimeClassEffects {
   readonly tolerations: readonly Toleration[];
 }
 
-/** The cluster objects from which the API server completes a Pod. */
-export interface NativeInputs {
-  readonly limitRangeDefaults: Resources;
-  readonly runtimeClass: RuntimeClassEffects | undefined;
-  readonly priorityClass: { readonly name: string; readonly value: number } | undefined;
-}
-
 const NODE_PROBLEM_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
 
 function totalsOf(spec: PodSpec, side: Side, include: (resource: string) => boolean): ResourceList {
@@ -29,7 +22,7 @@ function totalsOf(spec: PodSpec, side: Side, include: (resource: string) => bool
   return Object.fromEntries(totals);
 }
 
-function withPodLevelDefaults(spec: PodSpec): PodSpec {
+export function withPodLevelDefaults(spec: PodSpec): PodSpec {
   if (spec.resources === undefined) return spec;
   const { requests, limits: stated } = spec.resources;
   if (Object.keys(requests).length + Object.keys(stated).length === 0) return spec;
@@ -40,7 +33,7 @@ function withPodLevelDefaults(spec: PodSpec): PodSpec {
   return { ...spec, resources: { limits, requests: { ...limits, ...requested, ...requests } } };
 }
 
-/** What the API server derives from a Pod itself, on receipt and again after each webhook's patch. */
+/** Requests from limits, and pod-level requests from both. */
 export function withApiDefaults(spec: PodSpec): PodSpec {
   return withPodLevelDefaults(
     mapResources(spec, ({ resources }) =>
@@ -57,19 +50,19 @@ function defaultTolerations(stated: readonly Toleration[]): Toleration[] {
   });
 }
 
-/** A template or a manifest as Kubernetes alone would store it, but for the token volume. */
-export function withNativeDefaults(written: PodSpec, inputs: NativeInputs): PodSpec {
-  const { limitRangeDefaults, runtimeClass, priorityClass } = inputs;
-  const filled = mapResources(withApiDefaults(written), ({ resources }) => withDefaults(resources, limitRangeDefaults));
-  // The API's defaults run again on a patch and on storage, and then count what a LimitRange gave to the containers.
-  const spec = withPodLevelDefaults(filled);
+export function withLimitRangeDefaults(spec: PodSpec, defaults: Resources): PodSpec {
+  return mapResources(spec, ({ resources }) => withDefaults(resources, defaults));
+}
+
+export function withDefaultTolerations(spec: PodSpec): PodSpec {
+  return { ...spec, tolerations: [...spec.tolerations, ...defaultTolerations(spec.tolerations)] };
+}
+
+export function withRuntimeClass(spec: PodSpec, { overhead, nodeSelector, tolerations }: RuntimeClassEffects): PodSpec {
   return {
     ...spec,
-    tolerations: [...spec.tolerations, ...defaultTolerations(spec.tolerations), ...(runtimeClass?.tolerations ?? [])],
-    ...(priorityClass && { priorityClassName: priorityClass.name, priority: priorityClass.value }),
-    ...(runtimeClass && {
-      overhead: runtimeClass.overhead,
-      nodeSelector: { ...runtimeClass.nodeSelector, ...spec.nodeSelector },
-    }),
+    overhead,
+    nodeSelector: { ...nodeSelector, ...spec.nodeSelector },
+    tolerations: [...spec.tolerations, ...tolerations],
   };
 }

@@ -1,10 +1,8 @@
 import { valueAt, type JsonObject } from '../../base/decode.ts';
-import { WORKLOAD_TYPES } from '../workload/workload.ts';
+import { WORKLOAD_TYPES, workloadTypeOf } from '../workload/types.ts';
+import { groupOf, isKind, POD, type GroupKind } from './reference.ts';
 
-export interface Identity {
-  /** Empty for the core group. */
-  readonly group: string;
-  readonly kind: string;
+export interface Identity extends GroupKind {
   /** Empty for the cluster-scoped kinds that Kubernetes itself defines. */
   readonly namespace: string;
   readonly name: string;
@@ -41,10 +39,6 @@ function textAt(object: JsonObject, ...path: string[]): string {
   return typeof value === 'string' ? value : '';
 }
 
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-}
-
 /** What a manifest is, however odd the rest of it. */
 export function identify(object: JsonObject, defaultNamespace: string): Identity {
   const group = groupOf(textAt(object, 'apiVersion'));
@@ -60,5 +54,10 @@ export function identify(object: JsonObject, defaultNamespace: string): Identity
 
 /** The workload kind behind a resource name, which is all that a `scale` request tells of its parent. */
 export function kindOfResource(group: string, resource: string): string | undefined {
-  return Object.entries(WORKLOAD_TYPES).find(([, type]) => type.group === group && type.resource === resource)?.[0];
+  return WORKLOAD_TYPES.find((type) => type.group === group && type.resource === resource)?.kind;
+}
+
+/** Whether it is a Pod or a workload. A kind of the same name in another API group is neither. */
+export function makesPods(groupKind: GroupKind): boolean {
+  return isKind(groupKind, POD) || workloadTypeOf(groupKind) !== undefined;
 }

@@ -6,14 +6,12 @@ import {
   shape,
   text,
   textMap,
+  type Decoder,
   type JsonObject,
   type StringMap,
 } from '../../base/decode.ts';
-
-export interface Reference {
-  readonly kind: string;
-  readonly name: string;
-}
+import { WORKLOAD_TYPES } from '../workload/types.ts';
+import { groupOf, SCALED_OBJECT, type ObjectReference } from './reference.ts';
 
 export interface Named {
   /** Empty for cluster-scoped objects. */
@@ -24,19 +22,39 @@ export interface Named {
 export interface Metadata extends Named {
   readonly labels: StringMap;
   /** The controlling owner as the object states it. Anyone can write one, so it proves nothing. */
-  readonly owner: Reference | undefined;
+  readonly owner: ObjectReference | undefined;
   readonly deleting: boolean;
 }
 
-interface OwnerReference extends Reference {
+export interface WireReference {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly uid?: string;
   readonly controller?: boolean;
 }
 
 interface WireMetadata extends Named {
   readonly generateName: string;
   readonly labels: StringMap;
-  readonly ownerReferences: readonly OwnerReference[];
+  readonly ownerReferences: readonly WireReference[];
   readonly deletionTimestamp?: string;
+}
+
+export const wireReference: Decoder<WireReference> = shape<WireReference>({
+  apiVersion: text,
+  kind: text,
+  name: text,
+  uid: optionalText,
+  controller: optionalFlag,
+});
+
+/** Hand-written state files leave `apiVersion` out, and old objects still name the group that `apps` replaced. */
+export function toReference({ apiVersion, kind, name, uid }: WireReference): ObjectReference {
+  const group = groupOf(apiVersion);
+  if (apiVersion !== '' && group !== 'extensions') return { group, kind, name, uid };
+  const usual = [...WORKLOAD_TYPES, SCALED_OBJECT].find((known) => known.kind === kind);
+  return { group: usual?.group ?? group, kind, name, uid };
 }
 
 const wireMetadata = shape<WireMetadata>({
@@ -44,7 +62,7 @@ const wireMetadata = shape<WireMetadata>({
   name: text,
   generateName: text,
   labels: textMap,
-  ownerReferences: listOf(shape<OwnerReference>({ kind: text, name: text, controller: optionalFlag })),
+  ownerReferences: listOf(wireReference),
   deletionTimestamp: optionalText,
 });
 
@@ -56,17 +74,9 @@ export function readMetadata(object: JsonObject, namespace?: string): Metadata {
     namespace: namespace ?? metadata.namespace,
     name: metadata.name || metadata.generateName,
     labels: metadata.labels,
-    owner: owner && { kind: owner.kind, name: owner.name },
+    owner: owner && toReference(owner),
     deleting: metadata.deletionTimestamp !== undefined,
   };
-}
-
-/** Stands for the owner of what has none. */
-export const NOBODY: Reference = { kind: '', name: '' };
-
-/** The key under which what an owner controls is indexed. */
-export function ownerKey(namespace: string, { kind, name }: Reference): string {
-  return `${namespace}/${kind}/${name}`;
 }
 
 /** The annotation in which `kubectl apply` keeps a copy of the manifest. */

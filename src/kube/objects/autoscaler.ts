@@ -1,19 +1,15 @@
 import { decodeAt, optionalInteger, shape, text, type JsonObject } from '../../base/decode.ts';
-import { groupOf } from '../core/identity.ts';
-import type { Metadata, Named, Reference } from '../core/metadata.ts';
 import type { Path } from '../../base/path.ts';
+import type { Metadata, Named, WireReference } from '../core/metadata.ts';
+import { groupOf, isKind, SCALED_OBJECT, type ObjectReference } from '../core/reference.ts';
+import { WORKLOAD_TYPES } from '../workload/types.ts';
 import { readHpaMetrics, type Metric } from './scaling-metrics.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, WORKLOAD_TYPES, type WorkloadKind } from '../workload/workload.ts';
 
-export interface ScaleTarget extends Reference {
-  /** Autoscalers find their target by group and kind, whatever the version says. */
-  readonly group: string;
-}
-
-/** Anything that steers a workload. */
+/** A horizontal or a vertical autoscaler. */
 export interface AnyAutoscaler extends Named {
   readonly kind: string;
-  readonly target: ScaleTarget;
+  /** It is found by group and kind, whatever the version says. */
+  readonly target: ObjectReference;
   readonly deleting: boolean;
 }
 
@@ -31,19 +27,17 @@ export interface HorizontalPodAutoscaler extends Autoscaler {
   readonly kind: 'HorizontalPodAutoscaler';
 }
 
-interface WireTarget extends Reference {
-  readonly apiVersion: string;
-}
+type WireTarget = Pick<WireReference, 'apiVersion' | 'kind' | 'name'>;
 
 const wireTarget = shape<WireTarget>({ apiVersion: text, kind: text, name: text });
 
-export function readTarget(object: JsonObject, field: string, defaults?: Omit<WireTarget, 'name'>): ScaleTarget {
+export function readTarget(object: JsonObject, field: string, defaults?: Omit<WireTarget, 'name'>): ObjectReference {
   const written = decodeAt(object, ['spec', field], wireTarget);
   const kind = written.kind || (defaults?.kind ?? '');
   return {
     group: groupOf(written.apiVersion || (defaults?.apiVersion ?? '')),
     // API discovery also knows each kind in lower case.
-    kind: WORKLOAD_KINDS.find((known) => known.toLowerCase() === kind) ?? kind,
+    kind: WORKLOAD_TYPES.find((known) => known.kind.toLowerCase() === kind)?.kind ?? kind,
     name: written.name,
   };
 }
@@ -60,18 +54,8 @@ export function readHpa(object: JsonObject, { namespace, name, owner, deleting }
     minReplicas,
     maxReplicas: decodeAt(object, ['spec', 'maxReplicas'], optionalInteger) ?? minReplicas,
     metrics: readHpaMetrics(object),
-    madeFor: owner?.kind === 'ScaledObject' ? owner.name : undefined,
+    madeFor: isKind(owner, SCALED_OBJECT) ? owner?.name : undefined,
   };
-}
-
-/** Undefined for a custom resource, even one that shares a built-in kind's name. */
-export function workloadKindOf({ group, kind }: ScaleTarget): WorkloadKind | undefined {
-  return isWorkloadKind(kind) && WORKLOAD_TYPES[kind].group === group ? kind : undefined;
-}
-
-/** Whether the kind has a `scale` subresource. */
-export function isScalable(kind: WorkloadKind): boolean {
-  return WORKLOAD_TYPES[kind].countField === 'replicas';
 }
 
 export function minReplicasPath({ kind }: Autoscaler): Path {
@@ -80,8 +64,4 @@ export function minReplicasPath({ kind }: Autoscaler): Path {
 
 export function maxReplicasPath({ kind }: Autoscaler): Path {
   return ['spec', kind === 'ScaledObject' ? 'maxReplicaCount' : 'maxReplicas'];
-}
-
-export function describeAutoscaler({ kind, name }: AnyAutoscaler): string {
-  return `${kind} "${name}"`;
 }

@@ -57,7 +57,7 @@ export function needsScale({ minAvailable, maxUnavailable }: Pdb): boolean {
   return maxUnavailable !== undefined || typeof minAvailable === 'string';
 }
 
-/** How many Pods have to stay, of controllers with `scale` replicas in all. Undefined if the budget has no measure. */
+/** How many Pods have to stay, of controllers with `scale` replicas in all. Undefined if the PDB has no measure. */
 export function podsToKeep({ minAvailable, maxUnavailable }: Pdb, scale: number): number | undefined {
   if (typeof minAvailable === 'number') return minAvailable;
   if (scale === 0) return undefined;

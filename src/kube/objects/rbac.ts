@@ -1,18 +1,25 @@
 import { decodeAt, listOf, shape, text, type JsonObject } from '../../base/decode.ts';
-import type { Metadata, Named, Reference } from '../core/metadata.ts';
+import type { Metadata, Named } from '../core/metadata.ts';
 
-export interface RbacSubject extends Reference {
+interface RoleRef {
+  readonly kind: string;
+  readonly name: string;
+}
+
+export interface RbacSubject {
+  readonly kind: string;
+  readonly name: string;
   readonly namespace: string;
 }
 
 /** A RoleBinding, or with an empty namespace a ClusterRoleBinding. */
 export interface Binding extends Named {
-  readonly role: Reference;
+  readonly role: RoleRef;
   readonly subjects: readonly RbacSubject[];
 }
 
 const subjects = listOf(shape<RbacSubject>({ kind: text, name: text, namespace: text }));
-const roleReference = shape<Reference>({ kind: text, name: text });
+const roleReference = shape<RoleRef>({ kind: text, name: text });
 
 export function readBinding(object: JsonObject, { namespace, name }: Metadata): Binding {
   return {

@@ -8,7 +8,8 @@ import {
   text,
   type JsonObject,
 } from '../../base/decode.ts';
-import type { Metadata, Named, Reference } from '../core/metadata.ts';
+import { toReference, wireReference, type Metadata, type Named } from '../core/metadata.ts';
+import type { ObjectReference } from '../core/reference.ts';
 
 /** What keeps a Pod from working, as its status tells. */
 export interface Trouble {
@@ -169,7 +170,7 @@ export function readCreateFailure(object: JsonObject): string | undefined {
 }
 
 export interface EventRecord extends Named {
-  readonly about: Reference;
+  readonly about: ObjectReference;
   /** Only a `FailedCreate` Event has one. */
   readonly refusal: string | undefined;
   readonly at: number;
@@ -180,7 +181,7 @@ export function readEvent(object: JsonObject, { namespace, name }: Metadata): Ev
   return {
     namespace,
     name,
-    about: decodeAt(object, ['involvedObject'], shape<Reference>({ kind: text, name: text })),
+    about: toReference(decodeAt(object, ['involvedObject'], wireReference)),
     refusal: field('reason') === 'FailedCreate' ? refusalIn(field('message')) : undefined,
     at: Date.parse(field('lastTimestamp') || field('eventTime')) || 0,
   };

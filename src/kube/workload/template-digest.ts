@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { isJsonObject, own, type JsonObject } from '../../base/decode.ts';
+import { isJsonObject, own, valueAt, type JsonObject } from '../../base/decode.ts';
 import { parseQuantity } from '../core/quantity.ts';
 
 /** No field of a Pod goes as deep, and one that Kubernetes does not know must not make a template unreadable. */
@@ -40,16 +40,6 @@ const DEFAULT_VALUES_UNDER: ReadonlyMap<string, JsonObject> = new Map([
   ['serviceAccountToken', { expirationSeconds: 3600 }],
 ]);
 
-/** Written by controllers into their copy of a template, or into a ControllerRevision. */
-const GENERATED: ReadonlySet<string> = new Set([
-  '$patch',
-  'batch.kubernetes.io/controller-uid',
-  'batch.kubernetes.io/job-name',
-  'controller-uid',
-  'job-name',
-  'pod-template-hash',
-]);
-
 const FREE_MAPS: ReadonlySet<string> = new Set(['labels', 'annotations', 'nodeSelector', 'matchLabels']);
 const QUANTITY_MAPS: ReadonlySet<string> = new Set(['requests', 'limits', 'overhead']);
 const MEANINGFUL_WHEN_EMPTY: ReadonlySet<string> = new Set(['labelSelector', 'namespaceSelector']);
@@ -62,10 +52,11 @@ function defaultPullPolicy(image: unknown): string {
 }
 
 function isDefault(object: JsonObject, parent: string, key: string, value: unknown): boolean {
-  if (GENERATED.has(key)) return true;
   if (FREE_MAPS.has(parent)) return false;
   // It changes no Pod.
   if (key === 'managedFields') return true;
+  // A ControllerRevision holds its template as a patch.
+  if (key === '$patch') return true;
   if (key === 'imagePullPolicy') return value === defaultPullPolicy(object['image']);
   return value === '' || value === (own(DEFAULT_VALUES_UNDER.get(parent), key) ?? DEFAULT_VALUES.get(key));
 }
@@ -108,7 +99,20 @@ function canonicalFields(object: JsonObject, name: string, depth: number): strin
   return (written.length > 1 ? written.toSorted() : written).join(',');
 }
 
-/** Tells a changed template from the same one with other spellings, or with the API server's defaults filled in. */
-export function templateDigest(template: unknown): string {
-  return hash('sha1', canonical(template, 'template', '', 0), 'base64');
+function withoutLabels(template: unknown, keys: readonly string[]): unknown {
+  const metadata = valueAt(template, ['metadata']);
+  if (!isJsonObject(template) || !isJsonObject(metadata) || !isJsonObject(metadata['labels'])) return template;
+  const all = Object.entries(metadata['labels']);
+  const kept = all.filter(([key]) => !keys.includes(key));
+  return kept.length === all.length
+    ? template
+    : { ...template, metadata: { ...metadata, labels: Object.fromEntries(kept) } };
+}
+
+/**
+ * Tells a changed template from the same one with other spellings, or with the API server's defaults filled in.
+ * The template's own labels of the names in `ignoredLabels` do not count.
+ */
+export function templateDigest(template: unknown, ignoredLabels: readonly string[] = []): string {
+  return hash('sha1', canonical(withoutLabels(template, ignoredLabels), 'template', '', 0), 'base64');
 }

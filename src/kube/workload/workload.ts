@@ -1,61 +1,21 @@
+import { decodeAt, optional, optionalFlag, optionalInteger, valueAt, type JsonObject } from '../../base/decode.ts';
+import type { Metadata } from '../core/metadata.ts';
+import { isKind, REPLICA_SET, type GroupKind, type ObjectReference } from '../core/reference.ts';
+import { labelSelector, type LabelSelector } from '../core/selector.ts';
 import { readVolumeClaimTemplates, type PvcSize } from '../objects/pvc.ts';
 import { configKeysOf } from '../pod/data-references.ts';
-import {
-  decodeAt,
-  optional,
-  optionalFlag,
-  optionalInteger,
-  own,
-  textMap,
-  valueAt,
-  type JsonObject,
-} from '../../base/decode.ts';
-import { readJobProgress, type JobProgress } from './job.ts';
-import type { Metadata, Reference } from '../core/metadata.ts';
 import { podDetails, type PodDetails } from '../pod/details.ts';
-import { readCreateFailure } from '../pod/trouble.ts';
 import { pod, type Pod } from '../pod/pod.ts';
-import { readRollout, type Strategy } from './strategy.ts';
-import { labelSelector, type LabelSelector } from '../core/selector.ts';
+import { readCreateFailure } from '../pod/trouble.ts';
+import { readJobProgress, type JobProgress } from './job.ts';
+import type { Strategy } from './strategy.ts';
 import { templateDigest } from './template-digest.ts';
-
-interface WorkloadType {
-  readonly group: string;
-  readonly resource: string;
-  /** The spec that holds `template`. */
-  readonly specPath: readonly string[];
-  /** The field of that spec which says how many Pods run at once. */
-  readonly countField?: 'replicas' | 'parallelism';
-  /** The field of the object's own spec that stops it from making Pods. */
-  readonly pauseField?: 'paused' | 'suspend';
-}
-
-export type WorkloadKind =
-  'Deployment' | 'StatefulSet' | 'DaemonSet' | 'ReplicaSet' | 'ReplicationController' | 'Job' | 'CronJob';
-
-const SPEC = ['spec'];
-
-export const WORKLOAD_TYPES: Readonly<Record<WorkloadKind, WorkloadType>> = {
-  Deployment: { group: 'apps', resource: 'deployments', specPath: SPEC, countField: 'replicas', pauseField: 'paused' },
-  StatefulSet: { group: 'apps', resource: 'statefulsets', specPath: SPEC, countField: 'replicas' },
-  DaemonSet: { group: 'apps', resource: 'daemonsets', specPath: SPEC },
-  ReplicaSet: { group: 'apps', resource: 'replicasets', specPath: SPEC, countField: 'replicas' },
-  ReplicationController: { group: '', resource: 'replicationcontrollers', specPath: SPEC, countField: 'replicas' },
-  Job: { group: 'batch', resource: 'jobs', specPath: SPEC, countField: 'parallelism', pauseField: 'suspend' },
-  CronJob: {
-    group: 'batch',
-    resource: 'cronjobs',
-    specPath: ['spec', 'jobTemplate', 'spec'],
-    countField: 'parallelism',
-    pauseField: 'suspend',
-  },
-};
-
-export const WORKLOAD_KINDS = Object.keys(WORKLOAD_TYPES) as readonly WorkloadKind[];
+import { JOB_LABELS, POD_TEMPLATE_HASH } from './traits.ts';
+import { specPathOf, usesReplicaSets, workloadTypeOf, type WorkloadType } from './types.ts';
 
 /** Any object with a Pod template. */
-export interface Workload extends Metadata {
-  readonly kind: WorkloadKind;
+export interface Workload extends Metadata, GroupKind {
+  readonly type: WorkloadType;
   /** Its replicas or parallelism. A DaemonSet has neither. */
   readonly replicas: number | undefined;
   /** How many Pods its status says that it has. A manifest has no status. */
@@ -67,7 +27,7 @@ export interface Workload extends Metadata {
   readonly strategy: Strategy | undefined;
   /** Of a Job or a CronJob. */
   readonly job: JobProgress | undefined;
-  /** A StatefulSet makes one claim from each of these for each ordinal from `firstOrdinal` on. */
+  /** A StatefulSet makes one PVC from each of these for each ordinal from `firstOrdinal` on. */
   readonly volumeClaimTemplates: readonly PvcSize[];
   readonly firstOrdinal: number;
   readonly template: Pod;
@@ -79,21 +39,6 @@ export interface Workload extends Metadata {
   readonly createFailure: string | undefined;
 }
 
-export function isWorkloadKind(kind: string): kind is WorkloadKind {
-  return own(WORKLOAD_TYPES, kind) !== undefined;
-}
-
-export function templatePath(kind: WorkloadKind): readonly string[] {
-  return [...WORKLOAD_TYPES[kind].specPath, 'template'];
-}
-
-function readSelector(kind: WorkloadKind, object: JsonObject): LabelSelector | undefined {
-  const path = ['spec', 'selector'];
-  if (kind !== 'ReplicationController') return decodeAt(object, path, optional(labelSelector));
-  const matchLabels = decodeAt(object, path, optional(textMap));
-  return matchLabels && { matchLabels };
-}
-
 function readReportedPods(object: JsonObject): number | undefined {
   const status = (field: string): number | undefined => decodeAt(object, ['status', field], optionalInteger);
   // The API server leaves out a Deployment's count of 0.
@@ -102,52 +47,61 @@ function readReportedPods(object: JsonObject): number | undefined {
     : (status('replicas') ?? status('currentNumberScheduled') ?? 0);
 }
 
-/** Rules leave a workload's children to their parent, and only two kinds of workload have any. */
-function isPlausibleOwner(owner: Reference, kind: WorkloadKind): boolean {
-  if (owner.kind === 'Deployment') return kind === 'ReplicaSet';
-  return owner.kind === 'CronJob' ? kind === 'Job' : !isWorkloadKind(owner.kind);
+/** Rules leave a workload's children to their parent, so a workload counts as an owner only of the kind that it makes. */
+function isPlausibleOwner(owner: ObjectReference, type: WorkloadType): boolean {
+  const ownerType = workloadTypeOf(owner);
+  return ownerType === undefined || isKind(type, ownerType.ownsPodsThrough);
 }
 
-export function readWorkload(kind: WorkloadKind, object: JsonObject, metadata: Metadata): Workload {
-  const { specPath, countField, pauseField } = WORKLOAD_TYPES[kind];
+export function readWorkload(type: WorkloadType, object: JsonObject, metadata: Metadata): Workload {
+  const { group, kind, paths, pods, readSelector = labelSelector, readStrategy } = type;
   const { namespace, name, labels, owner, deleting } = metadata;
   // Spelt out, here and on other hot paths: on Node 20 an object spread with added fields is many times slower.
   return {
     namespace,
     name,
     labels,
-    owner: owner && isPlausibleOwner(owner, kind) ? owner : undefined,
+    owner: owner && isPlausibleOwner(owner, type) ? owner : undefined,
     deleting,
+    group,
     kind,
-    replicas: countField && (decodeAt(object, [...specPath, countField], optionalInteger) ?? 1),
+    type,
+    replicas: paths.replicas && (decodeAt(object, paths.replicas, optionalInteger) ?? 1),
     reportedPods: readReportedPods(object),
-    paused: pauseField !== undefined && decodeAt(object, ['spec', pauseField], optionalFlag) === true,
-    selector: countField === 'parallelism' ? undefined : readSelector(kind, object),
-    strategy: readRollout(kind, object),
-    job: countField === 'parallelism' ? readJobProgress(object, specPath) : undefined,
+    paused: paths.paused !== undefined && decodeAt(object, paths.paused, optionalFlag) === true,
+    selector: paths.selector && decodeAt(object, paths.selector, optional(readSelector)),
+    strategy: paths.strategy && readStrategy && decodeAt(object, paths.strategy, readStrategy),
+    job: pods === 'to-completion' || pods === 'scheduled' ? readJobProgress(object, specPathOf(type)) : undefined,
     volumeClaimTemplates: readVolumeClaimTemplates(object),
     firstOrdinal: decodeAt(object, ['spec', 'ordinals', 'start'], optionalInteger) ?? 0,
-    template: decodeAt(object, templatePath(kind), pod),
-    templateDigest: templateDigest(valueAt(object, templatePath(kind))),
-    configKeys: configKeysOf(templateDetails(kind, object)),
+    template: decodeAt(object, paths.template, pod),
+    templateDigest: templateDigest(valueAt(object, paths.template), labelsWrittenInto(type)),
+    configKeys: configKeysOf(templateDetails(type, object)),
     createFailure: readCreateFailure(object),
   };
 }
 
-export function templateDetails(kind: WorkloadKind, object: JsonObject): PodDetails {
-  return decodeAt(object, [...templatePath(kind), 'spec'], podDetails);
+/** The labels that Kubernetes puts into a stored template: a ReplicaSet's hash, and a Job's name and uid. */
+export function labelsWrittenInto(type: WorkloadType): readonly string[] {
+  if (usesReplicaSets(type) || isKind(type, REPLICA_SET)) return [POD_TEMPLATE_HASH];
+  return type.pods === 'to-completion' || type.pods === 'scheduled' ? JOB_LABELS : [];
 }
 
-/** Whether it asks for no Pods at present. */
+export function templateDetails({ paths }: WorkloadType, object: JsonObject): PodDetails {
+  return decodeAt(object, [...paths.template, 'spec'], podDetails);
+}
+
+/** Whether its template gives no Pods at present. A paused Deployment scales, but from the revision that it has. */
 export function isIdle({ paused, replicas }: Workload): boolean {
   return paused || replicas === 0;
 }
 
-export function describeWorkload({ kind, name }: Workload): string {
-  return `${kind} "${name}"`;
+/** Whether another workload makes it, and so answers for it. */
+export function hasParent({ owner }: Workload): boolean {
+  return workloadTypeOf(owner) !== undefined;
 }
 
-/** Whether a changed template gives new Pods by itself, without anyone deleting the old ones. */
-export function actsOnNewTemplate({ kind, strategy: rollout, replicas = Infinity }: Workload): boolean {
-  return kind === 'CronJob' || (rollout !== undefined && rollout.type !== 'OnDelete' && rollout.partition < replicas);
+/** The path of the strategy, for a workload that has one. */
+export function strategyPath({ type }: Workload): readonly string[] {
+  return type.paths.strategy ?? ['spec'];
 }

@@ -1,10 +1,11 @@
-import type { QuotaDemand } from '../../engine/quota-demand.ts';
-import { QOS_CLASSES } from '../../kube/pod/qos.ts';
-import { isBytes, larger, ONE, type Milli } from '../../kube/core/quantity.ts';
-import type { QuotaLimit } from '../../rules/quota/ledger.ts';
 import { count } from '../../base/wording.ts';
-import type { NamespaceOverview, QosMix } from './overview.ts';
+import { isBytes, larger, ONE, type Milli } from '../../kube/core/quantity.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { QOS_CLASSES } from '../../kube/pod/qos.ts';
+import type { QuotaDemand } from '../../simulate/quota/demand.ts';
+import type { QuotaLimit } from '../../simulate/quota/usage.ts';
 import { markup, type Markup } from './markup.ts';
+import type { NamespaceOverview, QosMix } from './overview.ts';
 
 const BEST_FIRST = QOS_CLASSES.toReversed();
 
@@ -25,7 +26,7 @@ function peakOf({ wanted, surge, atMaximum = 0n }: QuotaDemand): Milli {
 /** 3 where replicas do not fit, 2 where a rollout's surge does not, 1 where the autoscalers' maximum does not. */
 export function strainOf({ demands }: NamespaceOverview): number {
   const isOver = (amountOf: (demand: QuotaDemand) => Milli): boolean =>
-    demands.some((demand) => amountOf(demand) > demand.line.hard);
+    demands.some((demand) => amountOf(demand) > demand.limit.hard);
   if (isOver(({ wanted }) => wanted)) return 3;
   if (isOver(({ wanted, surge }) => wanted + surge)) return 2;
   return Number(isOver(peakOf));
@@ -39,21 +40,21 @@ const VERDICTS = [
 ];
 
 function quotaBars(demand: QuotaDemand): Markup {
-  const { line, wanted, surge, surgingWorkload, atMaximum } = demand;
-  const scale = larger(larger(line.hard, peakOf(demand)), 1n);
+  const { limit, wanted, surge, surgingWorkload, atMaximum } = demand;
+  const scale = larger(larger(limit.hard, peakOf(demand)), 1n);
   const percent = (amount: Milli): number => Number((amount * 1000n) / scale) / 10;
   const bar = (name: string, label: string, amount: Milli, note?: string): Markup => {
-    const over = larger(0n, amount - line.hard);
+    const over = larger(0n, amount - limit.hard);
     return markup`<div class="bar ${name}" title="${note}"><span>${label}</span><svg aria-hidden="true">
-<rect class="room" width="${percent(line.hard)}%" height="100%"/><rect class="fill" width="${percent(amount - over)}%" height="100%"/>
-<rect class="excess" x="${percent(line.hard)}%" width="${percent(over)}%" height="100%"/>
-<line x1="${percent(line.hard)}%" x2="${percent(line.hard)}%" y1="-4" y2="14"/></svg>
-<b class="${over > 0n && 'over'}">${show(amount, line)}${over > 0n && ` (${show(over, line)} over)`}</b></div>`;
+<rect class="room" width="${percent(limit.hard)}%" height="100%"/><rect class="fill" width="${percent(amount - over)}%" height="100%"/>
+<rect class="excess" x="${percent(limit.hard)}%" width="${percent(over)}%" height="100%"/>
+<line x1="${percent(limit.hard)}%" x2="${percent(limit.hard)}%" y1="-4" y2="14"/></svg>
+<b class="${over > 0n && 'over'}">${show(amount, limit)}${over > 0n && ` (${show(over, limit)} over)`}</b></div>`;
   };
-  const rollout = surgingWorkload && `All replicas, and the surge of ${surgingWorkload}`;
-  return markup`<div class="limit"><h4>${line.key} <small>limit ${show(line.hard, line)} in quota "${line.quota.name}"</small></h4>
-${bar('used', 'Used', line.used)}
-${wanted > line.used && bar('wanted', 'All replicas', wanted)}
+  const rollout = surgingWorkload && `All replicas, and the surge of ${describeObject(surgingWorkload)}`;
+  return markup`<div class="limit"><h4>${limit.key} <small>limit ${show(limit.hard, limit)} in quota "${limit.quota.name}"</small></h4>
+${bar('used', 'Used', limit.used)}
+${wanted > limit.used && bar('wanted', 'All replicas', wanted)}
 ${surge > 0n && bar('rollout', 'For a rollout', wanted + surge, rollout)}
 ${atMaximum !== undefined && bar('maximum', 'Autoscaled to max', atMaximum)}</div>`;
 }

@@ -1,6 +1,7 @@
 import type { Environment } from '../../engine/evaluation.ts';
-import { quotaDemandsIn, type QuotaDemand } from '../../engine/quota-demand.ts';
+import { PodPredictor } from '../../engine/pod-predictor.ts';
 import { qosClassOf, type QosClass } from '../../kube/pod/qos.ts';
+import { quotaDemandsIn, type QuotaDemand } from '../../simulate/quota/demand.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import { UnknownState } from '../../snapshot/view.ts';
 
@@ -22,7 +23,7 @@ export function overviewOf(namespace: string, environment: Environment): Namespa
     qos[qosClassOf(profile.sample.spec, snapshot.kubernetesMinor)] += 1;
   }
   try {
-    return { namespace, qos, demands: quotaDemandsIn(namespace, environment) };
+    return { namespace, qos, demands: quotaDemandsIn(namespace, new PodPredictor(environment).simulationContext()) };
   } catch (error) {
     if (!(error instanceof UnknownState)) throw error;
     return { namespace, qos, demands: [], unknown: error.message };

@@ -37,7 +37,7 @@ spec:
         successor === undefined
           ? 'delete it, and label namespaces for Pod Security Admission instead'
           : `write apiVersion: ${successor}${also === undefined ? '' : `, and ${also}`}`,
-      ceiling: isGone ? undefined : 'warn',
+      basis: isGone ? 'refused' : 'likely',
     };
   },
 });

@@ -1,26 +1,27 @@
 import { distance } from 'fastest-levenshtein';
+import { describeObject } from '../../kube/core/reference.ts';
 import type { LabelSelector } from '../../kube/core/selector.ts';
-import { describeWorkload, type Workload } from '../../kube/workload/workload.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
 
-const MAX_SLIPS = 2;
+const MAX_TYPOS = 2;
 
-/** The workload whose labels are a slip or two away from those wanted, with these labels: `Deployment "a" has app=a`. */
+/** The workload whose labels are a typo or two away from those wanted, with these labels: `Deployment "a" has app=a`. */
 export function nearMiss({ matchLabels = {} }: LabelSelector, workloads: readonly Workload[]): string | undefined {
   const wanted = Object.entries(matchLabels).map((pair) => pair.join('='));
   const candidates = workloads.map((workload) => {
     const labels = Object.entries(workload.template.metadata.labels).map((pair) => pair.join('='));
     const nearest = wanted.map(
       (one) =>
-        labels.map((label) => ({ label, slips: distance(one, label) })).toSorted((a, b) => a.slips - b.slips)[0] ?? {
+        labels.map((label) => ({ label, typos: distance(one, label) })).toSorted((a, b) => a.typos - b.typos)[0] ?? {
           label: '',
-          slips: Infinity,
+          typos: Infinity,
         },
     );
-    const differing = nearest.filter(({ slips }) => slips > 0);
-    return { workload, differing, slips: differing.reduce((sum, { slips }) => sum + slips, 0) };
+    const differing = nearest.filter(({ typos }) => typos > 0);
+    return { workload, differing, typos: differing.reduce((sum, { typos }) => sum + typos, 0) };
   });
   const [best] = candidates
-    .filter(({ slips }) => slips > 0 && slips <= MAX_SLIPS)
-    .toSorted((a, b) => a.slips - b.slips);
-  return best && `${describeWorkload(best.workload)} has ${best.differing.map(({ label }) => label).join(',')}`;
+    .filter(({ typos }) => typos > 0 && typos <= MAX_TYPOS)
+    .toSorted((a, b) => a.typos - b.typos);
+  return best && `${describeObject(best.workload)} has ${best.differing.map(({ label }) => label).join(',')}`;
 }

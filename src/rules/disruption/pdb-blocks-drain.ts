@@ -1,14 +1,17 @@
 import * as z from 'zod';
-import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
 import type { Path } from '../../base/path.ts';
-import { podLabelsOf } from '../../kube/workload/pod-labels.ts';
 import { minReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
-import { isWorkloadKind, templatePath, type Workload } from '../../kube/workload/workload.ts';
+import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
+import { isScalable } from '../../kube/workload/types.ts';
+import { hasParent, type Workload } from '../../kube/workload/workload.ts';
+import { podLabelsOf } from '../../simulate/controller/pod-labels.ts';
+import { blockageOf, type Blockage } from '../../simulate/disruption/blockage.ts';
+import { membersOf, PDB_NEEDS, pdbsNear, podCount, selectsTemplate } from '../../simulate/disruption/members.ts';
 import { targetOf } from '../../snapshot/autoscalers.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { blockageOf, bySetting, type Blockage } from './blockage.ts';
-import { BUDGET_NEEDS, budgetsNear, membersOf, podCount, selectsTemplate } from './members.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
+import { describeBlockage } from './wording.ts';
 
 const options = z.strictObject({
   allowSinglePod: z
@@ -17,50 +20,52 @@ const options = z.strictObject({
     .describe('Pass a budget over a single Pod, for teams that hold drains on purpose until someone moves it.'),
 });
 
-type BudgetContext = Context<z.infer<typeof options>, (typeof BUDGET_NEEDS)[number]>;
+type PdbContext = Context<z.infer<typeof options>, (typeof PDB_NEEDS)[number]>;
 
-function isAllowed({ members }: Blockage, { options: { allowSinglePod } }: BudgetContext): boolean {
+function isAllowed({ members }: Blockage, { options: { allowSinglePod } }: PdbContext): boolean {
   return allowSinglePod && members.reduce((sum, member) => sum + podCount(member), 0) === 1;
 }
 
-function problemOf(budget: Pdb, { reason, remedy }: Blockage, path: Path): Problem {
-  const message = `${describePdb(budget)} will block drains: ${reason}`;
-  return { path, message, remedy, key: budget.name, ceiling: 'warn' };
+function problemOf(pdb: Pdb, blockage: Blockage, path: Path): Problem {
+  const { reason, remedy } = describeBlockage(pdb, blockage);
+  const message = `${describePdb(pdb)} will block drains: ${reason}`;
+  return { path, message, remedy, key: pdb.name, basis: 'likely' };
 }
 
-/** The blocked budgets over a workload. */
-function* blockedOver(workload: Workload, context: BudgetContext): Generator<[Pdb, Blockage]> {
+/** The blocked PDBs over a workload. */
+function* blockedOver(workload: Workload, context: PdbContext): Generator<[Pdb, Blockage]> {
   const { cluster } = context;
-  for (const budget of budgetsNear(cluster, workload.namespace, [podLabelsOf(workload)])) {
-    if (!selectsTemplate(budget, workload)) continue;
-    const blockage = blockageOf(budget, membersOf(cluster, budget, { proposed: workload }));
-    if (blockage !== undefined && !isAllowed(blockage, context)) yield [budget, blockage];
+  for (const pdb of pdbsNear(cluster, workload.namespace, [podLabelsOf(workload)])) {
+    if (!selectsTemplate(pdb, workload)) continue;
+    const blockage = blockageOf(pdb, membersOf(cluster, pdb, { proposed: workload }));
+    if (blockage !== undefined && !isAllowed(blockage, context)) yield [pdb, blockage];
   }
-  cluster.expectKnown('PodDisruptionBudget');
+  cluster.require('PodDisruptionBudget');
 }
 
-function* checkAutoscaler({ record }: ObjectChange<Autoscaler>, context: BudgetContext): Generator<Problem> {
+function* checkAutoscaler({ record }: ObjectChange<Autoscaler>, context: PdbContext): Generator<Problem> {
   const workload = targetOf(context.cluster, record);
   if (workload === undefined) return;
-  for (const [budget, blockage] of blockedOver(workload, context)) {
-    // What no minimum can cure has been said of the budget and the workload.
-    if (blockage.cause === 'count') yield problemOf(budget, blockage, minReplicasPath(record));
+  for (const [pdb, blockage] of blockedOver(workload, context)) {
+    // What no minimum can cure has been said of the PDB and the workload.
+    if (blockage.cause === 'count') yield problemOf(pdb, blockage, minReplicasPath(record));
   }
 }
 
-function* checkBudget({ record: budget }: ObjectChange<Pdb>, context: BudgetContext): Generator<Problem> {
+function* checkPdb({ record: pdb }: ObjectChange<Pdb>, context: PdbContext): Generator<Problem> {
   const { cluster } = context;
-  if (budget.selector === undefined) return;
-  const members = membersOf(cluster, budget);
+  if (pdb.selector === undefined) return;
+  const members = membersOf(cluster, pdb);
   // Where a selector misses the workloads that are there, it is the selector that needs the attention.
-  const isFirst = members.length === 0 && topWorkloads(cluster, budget.namespace).length === 0;
-  const blockage = isFirst && keepsEveryPod(budget) ? bySetting(budget, []) : blockageOf(budget, members);
+  const isFirst = members.length === 0 && topWorkloads(cluster, pdb.namespace).length === 0;
+  const blockage: Blockage | undefined =
+    isFirst && keepsEveryPod(pdb) ? { cause: 'setting', members } : blockageOf(pdb, members);
   if (blockage !== undefined && !isAllowed(blockage, context)) {
-    const field = (['minAvailable', 'maxUnavailable'] as const).filter((name) => budget[name] !== undefined);
-    const problem = problemOf(budget, blockage, ['spec', ...field]);
-    yield blockage.cause === 'setting' ? { ...problem, ceiling: undefined } : problem;
+    const field = (['minAvailable', 'maxUnavailable'] as const).filter((name) => pdb[name] !== undefined);
+    const problem = problemOf(pdb, blockage, ['spec', ...field]);
+    yield blockage.cause === 'setting' ? { ...problem, basis: 'policy' } : problem;
   }
-  cluster.expectKnown('Pod');
+  cluster.require('Pod');
 }
 
 export const pdbBlocksDrain = defineRule({
@@ -74,8 +79,8 @@ export const pdbBlocksDrain = defineRule({
     'budget that no number of replicas would satisfy is denied: a later object may cure the rest.',
   defaultMode: 'warn',
   options,
-  needs: BUDGET_NEEDS,
-  judgesScaleDown: true,
+  needs: PDB_NEEDS,
+  on: ['scale-down'],
   example: {
     state: `apiVersion: apps/v1
 kind: Deployment
@@ -102,12 +107,13 @@ spec:
   },
 
   *checkWorkload({ workload, old }, context) {
-    if (workload.owner !== undefined && isWorkloadKind(workload.owner.kind)) return;
-    for (const [budget, blockage] of blockedOver(workload, context)) {
+    if (hasParent(workload)) return;
+    for (const [pdb, blockage] of blockedOver(workload, context)) {
       const own = blockage.members.find((member) => member.workload === workload);
-      const isCounted = blockage.cause === 'count' && workload.job === undefined && workload.replicas !== undefined;
-      const path = isCounted ? ['spec', 'replicas'] : [...templatePath(workload.kind), 'metadata', 'labels'];
-      const problem = problemOf(budget, blockage, path);
+      const { paths } = workload.type;
+      const isCounted = blockage.cause === 'count' && isScalable(workload.type);
+      const path = (isCounted && paths.replicas) || [...paths.template, 'metadata', 'labels'];
+      const problem = problemOf(pdb, blockage, path);
       const awaitsAutoscaler = isCounted && old === undefined && own?.autoscaler === undefined;
       yield awaitsAutoscaler
         ? { ...problem, remedy: `${problem.remedy} (an autoscaler may simply come later)` }
@@ -116,7 +122,7 @@ spec:
   },
 
   checkObject: {
-    PodDisruptionBudget: checkBudget,
+    PodDisruptionBudget: checkPdb,
     HorizontalPodAutoscaler: checkAutoscaler,
     ScaledObject: checkAutoscaler,
   },

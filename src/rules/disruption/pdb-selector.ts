@@ -1,49 +1,52 @@
 import * as z from 'zod';
-import { describePdb, type Pdb } from '../../kube/objects/pdb.ts';
 import type { Path } from '../../base/path.ts';
-import { cohortsOf, podLabelsOf } from '../../kube/workload/pod-labels.ts';
-import { formatSelector, selects, type LabelSelector } from '../../kube/core/selector.ts';
-import { describeWorkload, isWorkloadKind, templatePath } from '../../kube/workload/workload.ts';
-import { topWorkloads } from '../../snapshot/workloads.ts';
-import { defineRule, type Problem } from '../rule.ts';
 import { nameSome } from '../../base/wording.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { formatSelector, selects, type LabelSelector } from '../../kube/core/selector.ts';
+import { describePdb, type Pdb } from '../../kube/objects/pdb.ts';
+import { hasParent } from '../../kube/workload/workload.ts';
+import { cohortsOf, podLabelsOf } from '../../simulate/controller/pod-labels.ts';
 import {
-  BUDGET_NEEDS,
-  budgetsNear,
   membersOf,
+  PDB_NEEDS,
+  pdbsNear,
   POD_SOURCES,
   selectsTemplate,
   sizeOf,
-  type BudgetView,
-} from './members.ts';
+  type PdbView,
+} from '../../simulate/disruption/members.ts';
+import { topWorkloads } from '../../snapshot/workloads.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 import { nearMiss } from './near-miss.ts';
+import { describeMember } from './wording.ts';
 
 const PATH = ['spec', 'selector'];
 
-function selectorsOf(budgets: readonly Pdb[]): LabelSelector[] {
-  return budgets.flatMap(({ selector }) => selector ?? []);
+function selectorsOf(pdbs: readonly Pdb[]): LabelSelector[] {
+  return pdbs.flatMap(({ selector }) => selector ?? []);
 }
 
-// A release that renames a budget creates the new one before it deletes the old, hence the ceiling.
-function overlap(budgets: readonly Pdb[], titles: readonly string[], path: Path): Problem {
-  const names = nameSome(budgets.map(({ name }) => `"${name}"`).toSorted());
+// A release that renames a PDB creates the new one before it deletes the old, so this is never certain.
+function overlap(pdbs: readonly Pdb[], titles: readonly string[], path: Path): Problem {
+  const names = nameSome(pdbs.map(({ name }) => `"${name}"`).toSorted());
   return {
     path,
     message: `PodDisruptionBudgets ${names} overlap on ${nameSome(titles)}, and a Pod under two budgets cannot be evicted`,
     remedy: 'narrow the selectors, or keep only one budget',
-    ceiling: 'warn',
+    basis: 'likely',
   };
 }
 
-function selectsNothing(cluster: BudgetView, budget: Pdb, selector: LabelSelector): Problem {
+function selectsNothing(cluster: PdbView, pdb: Pdb, selector: LabelSelector): Problem {
   // State files list only the kinds that a namespace has, so one listed kind shows that they cover its workloads.
-  cluster.expectComplete(POD_SOURCES.find((kind) => cluster.coverage(kind) === 'complete') ?? 'Deployment');
-  const near = nearMiss(selector, topWorkloads(cluster, budget.namespace));
+  cluster.require(POD_SOURCES.find((kind) => cluster.coverage(kind) === 'complete') ?? 'Deployment', 'complete');
+  const near = nearMiss(selector, topWorkloads(cluster, pdb.namespace));
   return {
     path: PATH,
-    message: `${describePdb(budget)} protects nothing: no Pod or template matches "${formatSelector(selector)}"${near ? `, but ${near}` : ''}`,
+    message: `${describePdb(pdb)} protects nothing: no Pod or template matches "${formatSelector(selector)}"${near ? `, but ${near}` : ''}`,
     remedy: "match the labels of the workload's Pod template, unless that workload simply comes later",
-    ceiling: 'warn',
+    basis: 'likely',
   };
 }
 
@@ -61,7 +64,7 @@ export const pdbSelector = defineRule({
       .default(false)
       .describe('Pass `selector: {}`, for teams that keep one budget per namespace.'),
   }),
-  needs: BUDGET_NEEDS,
+  needs: PDB_NEEDS,
   example: {
     state: `apiVersion: apps/v1
 kind: Deployment
@@ -79,71 +82,66 @@ spec:
   selector: { matchLabels: { app: invoicr } }`,
   },
 
-  *checkPod({ namespace, pod, workload, fromController, isStored }, { cluster }) {
-    if (workload || fromController || isStored) return;
+  *checkPod({ namespace, pod, origin }, { cluster }) {
+    if (origin.type !== 'create' || origin.byController) return;
     const { labels } = pod.metadata;
-    const covering = budgetsNear(cluster, namespace, [labels]).filter(({ selector }) => selects(selector, labels));
+    const covering = pdbsNear(cluster, namespace, [labels]).filter(({ selector }) => selects(selector, labels));
     if (covering.length > 1) yield overlap(covering, ['the Pod'], ['metadata', 'labels']);
-    cluster.expectKnown('PodDisruptionBudget');
+    cluster.require('PodDisruptionBudget');
   },
 
   *checkWorkload({ workload, old }, { cluster }) {
-    if (workload.owner !== undefined && isWorkloadKind(workload.owner.kind)) return;
-    const path = [...templatePath(workload.kind), 'metadata', 'labels'];
-    const budgets = budgetsNear(cluster, workload.namespace, [workload, old ?? workload].map(podLabelsOf));
-    const covering = budgets.filter((budget) => selectsTemplate(budget, workload));
+    if (hasParent(workload)) return;
+    const path = [...workload.type.paths.template, 'metadata', 'labels'];
+    const pdbs = pdbsNear(cluster, workload.namespace, [workload, old ?? workload].map(podLabelsOf));
+    const covering = pdbs.filter((pdb) => selectsTemplate(pdb, workload));
     if (covering.length > 1) {
       const shared = cohortsOf(workload, sizeOf(cluster, workload).size, selectorsOf(covering))
         .map(({ labels, pods }) => covering.filter(({ selector }) => pods > 0 && selects(selector, labels)))
         .find(({ length }) => length > 1);
-      if (shared !== undefined) yield overlap(shared, [describeWorkload(workload)], path);
+      if (shared !== undefined) yield overlap(shared, [describeObject(workload)], path);
     }
-    for (const budget of budgets) {
-      if (old === undefined || covering.includes(budget) || !selectsTemplate(budget, old)) continue;
-      if (membersOf(cluster, budget, { proposed: workload }).length > 0) continue;
+    for (const pdb of pdbs) {
+      if (old === undefined || covering.includes(pdb) || !selectsTemplate(pdb, old)) continue;
+      if (membersOf(cluster, pdb, { proposed: workload }).length > 0) continue;
       yield {
         path,
-        message: `${describePdb(budget)} will protect nothing, as ${describeWorkload(workload)} no longer matches "${formatSelector(budget.selector ?? {})}"`,
+        message: `${describePdb(pdb)} will protect nothing, as ${describeObject(workload)} no longer matches "${formatSelector(pdb.selector ?? {})}"`,
         remedy: "keep the labels or change the budget's selector, unless that change simply comes later",
-        ceiling: 'warn',
+        basis: 'likely',
       };
     }
-    cluster.expectKnown('PodDisruptionBudget');
+    cluster.require('PodDisruptionBudget');
   },
 
   checkObject: {
-    *PodDisruptionBudget({ record: budget }, { cluster, options }) {
-      const { selector } = budget;
+    *PodDisruptionBudget({ record: pdb }, { cluster, options }) {
+      const { selector } = pdb;
       const byItself = { path: PATH, remedy: 'select the labels of one workload', standsAlone: true };
       if (selector === undefined) {
-        yield { ...byItself, message: `${describePdb(budget)} has no selector, so it protects nothing` };
+        yield { ...byItself, message: `${describePdb(pdb)} has no selector, so it protects nothing` };
         return;
       }
       const isEmpty = formatSelector(selector) === '';
       if (isEmpty && !options.allowEmpty) {
         yield {
           ...byItself,
-          message: `${describePdb(budget)} has an empty selector, so it covers every Pod in the namespace`,
+          message: `${describePdb(pdb)} has an empty selector, so it covers every Pod in the namespace`,
         };
       }
-      cluster.expectReadable('PodDisruptionBudget');
-      const selected = membersOf(cluster, budget);
+      cluster.require('PodDisruptionBudget', 'readable');
+      const selected = membersOf(cluster, pdb);
       const labelSets = selected.flatMap(({ cohorts }) => cohorts.map(({ labels }) => labels));
-      const others = budgetsNear(cluster, budget.namespace, labelSets).filter(({ name }) => name !== budget.name);
-      const members = others.length === 0 ? selected : membersOf(cluster, budget, { others: selectorsOf(others) });
-      if (members.length === 0 && !isEmpty) yield selectsNothing(cluster, budget, selector);
+      const others = pdbsNear(cluster, pdb.namespace, labelSets).filter(({ name }) => name !== pdb.name);
+      const members = others.length === 0 ? selected : membersOf(cluster, pdb, { others: selectorsOf(others) });
+      if (members.length === 0 && !isEmpty) yield selectsNothing(cluster, pdb, selector);
       for (const other of others) {
         const shared = members.filter(({ cohorts }) =>
           cohorts.some(({ labels, pods }) => pods > 0 && selects(other.selector, labels)),
         );
-        if (shared.length > 0)
-          yield overlap(
-            [budget, other],
-            shared.map(({ title }) => title),
-            PATH,
-          );
+        if (shared.length > 0) yield overlap([pdb, other], shared.map(describeMember), PATH);
       }
-      cluster.expectKnown('Pod');
+      cluster.require('Pod');
     },
   },
 });

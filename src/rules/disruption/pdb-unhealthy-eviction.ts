@@ -29,13 +29,13 @@ spec:
   },
 
   checkObject: {
-    *PodDisruptionBudget({ record: budget }, { cluster, options }) {
-      const { selector, unhealthyPodEvictionPolicy: policy } = budget;
+    *PodDisruptionBudget({ record: pdb }, { cluster, options }) {
+      const { selector, unhealthyPodEvictionPolicy: policy } = pdb;
       if (selector === undefined || policy === 'AlwaysAllow' || (policy !== undefined && options.allowExplicit)) return;
       if ((cluster.kubernetesMinor ?? FIRST_MINOR) < FIRST_MINOR) return;
       yield {
         path: ['spec', 'unhealthyPodEvictionPolicy'],
-        message: `${describePdb(budget)} keeps unready Pods while it is unmet, so a failing application can block drains`,
+        message: `${describePdb(pdb)} keeps unready Pods while it is unmet, so a failing application can block drains`,
         remedy: 'set unhealthyPodEvictionPolicy: AlwaysAllow',
       };
     },

@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { nameSome } from '../../base/wording.ts';
 import { detailedContainers, type ContainerDetails } from '../../kube/pod/details.ts';
 import { describeContainer } from '../../kube/pod/pod.ts';
 import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/pod/probe.ts';
+import { isSentByController } from '../pod-subject.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../../base/wording.ts';
 
 const HANDLERS = ['httpGet', 'tcpSocket', 'grpc'] as const;
 
@@ -43,9 +44,9 @@ spec:
       readinessProbe: { httpGet: { port: web } }`,
   },
 
-  *checkPod({ details, fromController }, { options: { numbered } }) {
-    if (fromController) return;
-    for (const placed of detailedContainers(details)) {
+  *checkPod(subject, { options: { numbered } }) {
+    if (isSentByController(subject)) return;
+    for (const placed of detailedContainers(subject.details)) {
       const { container } = placed;
       for (const type of PROBE_TYPES) {
         const probe = container[PROBE_FIELD[type]];
@@ -54,10 +55,10 @@ spec:
         if (handler === undefined || port === undefined) continue;
         if (container.ports.some(({ name, containerPort }) => port === name || port === containerPort)) continue;
         const path = [...placed.path, PROBE_FIELD[type], handler, 'port'];
-        const subject = `${describeContainer(placed)} does not declare port ${JSON.stringify(port)} of its ${type} probe`;
+        const undeclared = `${describeContainer(placed)} does not declare port ${JSON.stringify(port)} of its ${type} probe`;
         if (typeof port === 'string') {
-          yield { path, message: `${subject}, so ${CONSEQUENCE[type]}`, remedy: remedyFor(port, container) };
-        } else if (numbered) yield { path, message: subject, remedy: 'add it under ports, or correct the probe' };
+          yield { path, message: `${undeclared}, so ${CONSEQUENCE[type]}`, remedy: remedyFor(port, container) };
+        } else if (numbered) yield { path, message: undeclared, remedy: 'add it under ports, or correct the probe' };
       }
     }
   },

@@ -3,6 +3,7 @@ import { fitsAnyGlob } from '../../base/glob.ts';
 import { detailedContainers } from '../../kube/pod/details.ts';
 import { describeContainer } from '../../kube/pod/pod.ts';
 import { PROBE_FIELD, PROBE_TYPES, type ProbeType } from '../../kube/pod/probe.ts';
+import { workloadOf } from '../pod-subject.ts';
 import { defineRule } from '../rule.ts';
 
 const PURPOSE: Readonly<Record<ProbeType, string>> = {
@@ -37,8 +38,9 @@ spec:
     - { name: app, image: nginx }`,
   },
 
-  *checkPod({ details, workload }, { options }) {
-    const isJob = workload?.kind === 'Job' || workload?.kind === 'CronJob';
+  *checkPod(subject, { options }) {
+    const { details } = subject;
+    const isJob = workloadOf(subject)?.job !== undefined;
     if (isJob || (details?.restartPolicy || 'Always') !== 'Always') return;
     for (const placed of detailedContainers(details)) {
       const { container, role, path } = placed;

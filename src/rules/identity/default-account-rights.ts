@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { fitsAnyGlob } from '../../base/glob.ts';
 import {
+  EVERY_SERVICE_ACCOUNT,
   serviceAccountKey,
   serviceAccountNamedBy,
-  EVERY_SERVICE_ACCOUNT,
   type Binding,
   type RbacSubject,
 } from '../../kube/objects/rbac.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { isStockBinding } from './stock-rbac.ts';
 
 const CROWDS: ReadonlyMap<string, string> = new Map([

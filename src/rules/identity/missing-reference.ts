@@ -1,13 +1,18 @@
 import * as z from 'zod';
-import type { DataKeys } from '../../kube/objects/data-keys.ts';
 import { fitsAnyGlob } from '../../base/glob.ts';
-import type { Binding } from '../../kube/objects/rbac.ts';
-import { describeWorkload, WORKLOAD_KINDS, type WorkloadKind, type Workload } from '../../kube/workload/workload.ts';
-import { KINDS } from '../../snapshot/kinds.ts';
 import { indexBy, oncePerList } from '../../base/list-index.ts';
-import { isTopWorkload } from '../../snapshot/workloads.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
 import { nameSome } from '../../base/wording.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import type { DataKeys } from '../../kube/objects/data-keys.ts';
+import type { Binding } from '../../kube/objects/rbac.ts';
+import { WORKLOAD_KINDS, type WorkloadKind } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import { KINDS } from '../../snapshot/kinds.ts';
+import { isKnown } from '../../snapshot/view.ts';
+import { isTopWorkload } from '../../snapshot/workloads.ts';
+import { isSentByController } from '../pod-subject.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { needsOf, REFERRED_KINDS, type Need, type ReferredKind } from './pod-references.ts';
 import { isStockRole } from './stock-rbac.ts';
 
@@ -34,7 +39,7 @@ function* unmet(needs: readonly Need[], home: string, { cluster, options: { igno
     const id = `${kind}/${name}`;
     if (reported.has(id) || cluster.coverage(kind) === 'not-requested' || fitsAnyGlob(ignore, id)) continue;
     const namespace = KINDS[kind].namespaced ? home : '';
-    const found = cluster.knows(kind) ? cluster.get(kind, namespace, name) : undefined;
+    const found = isKnown(cluster.coverage(kind)) ? cluster.require(kind).get(namespace, name) : undefined;
     if (found !== undefined) {
       const held = keys.length > 0 && 'keys' in found ? (found as DataKeys).keys : undefined;
       const lacking = held === undefined ? [] : keys.filter((key) => !held.has(key));
@@ -44,7 +49,7 @@ function* unmet(needs: readonly Need[], home: string, { cluster, options: { igno
         path,
         message: `${user} needs ${quoted(lacking)} from ${kind} "${name}", which has ${contents.get(id)}`,
         remedy: 'correct the key or add it, unless it simply comes later',
-        ceiling: 'warn',
+        basis: 'likely',
       };
     } else if (cluster.coverage(kind) === 'complete') {
       reported.add(id);
@@ -52,12 +57,12 @@ function* unmet(needs: readonly Need[], home: string, { cluster, options: { igno
         path,
         message: `${user} needs ${kind} "${name}", which is not in ${namespace ? `namespace "${namespace}"` : 'the cluster'}`,
         remedy: 'correct the name or create it, unless it simply comes later',
-        ceiling: isSoft ? 'audit' : 'warn',
+        basis: isSoft ? 'advice' : 'likely',
       };
     } else unproven.push(kind);
   }
   // Last, since it ends the rule: one kind that is not known must not hide what the others show.
-  for (const kind of unproven) cluster.expectComplete(kind);
+  for (const kind of unproven) cluster.require(kind, 'complete');
 }
 
 function missingRole({ record }: ObjectChange<Binding>, lookup: Lookup): Iterable<Problem> {
@@ -78,22 +83,24 @@ function* keysStillWanted({ record, old }: ObjectChange<DataKeys>, lookup: Looku
   if (fitsAnyGlob(lookup.options.ignore, `ConfigMap/${name}`)) return;
   if (old?.keys !== undefined && [...old.keys].every((key) => held?.has(key))) return;
   const prefix = `${name}/`;
-  const users = WORKLOAD_KINDS.flatMap((kind) => byConfigMap(lookup.cluster.peek(kind, namespace)).get(name) ?? []);
+  const users = WORKLOAD_KINDS.flatMap(
+    (kind) => byConfigMap(lookup.cluster.bestEffort(kind).list(namespace)).get(name) ?? [],
+  );
   for (const workload of users.filter(isTopWorkload)) {
     // A Job's template cannot be changed, and most that are stored have run already.
-    if (workload.kind === 'Job') continue;
+    if (workload.type.pods === 'to-completion') continue;
     const lacking = workload.configKeys
       .flatMap((wanted) => (wanted.startsWith(prefix) ? [wanted.slice(prefix.length)] : []))
       .filter((key) => !held?.has(key) && (old === undefined || old.keys?.has(key)));
     if (lacking.length === 0) continue;
     yield {
       path: ['data'],
-      message: `new Pods of ${describeWorkload(workload)} cannot start without ${quoted(lacking)}, which ConfigMap "${name}" lacks`,
+      message: `new Pods of ${describeObject(workload)} cannot start without ${quoted(lacking)}, which ConfigMap "${name}" lacks`,
       remedy: 'add the key, unless a change to the workload simply comes later',
-      ceiling: 'warn',
+      basis: 'likely',
     };
   }
-  lookup.cluster.expectKnown('Deployment');
+  lookup.cluster.require('Deployment');
 }
 
 export const missingReference = defineRule({
@@ -124,8 +131,10 @@ spec:
   },
 
   checkPod(subject, lookup) {
-    const { details, fromController, namespace } = subject;
-    return details === undefined || fromController ? [] : unmet(needsOf(subject, details), namespace, lookup);
+    const { details, namespace } = subject;
+    return details === undefined || isSentByController(subject)
+      ? []
+      : unmet(needsOf(subject, details), namespace, lookup);
   },
   checkObject: { RoleBinding: missingRole, ClusterRoleBinding: missingRole, ConfigMap: keysStillWanted },
 });

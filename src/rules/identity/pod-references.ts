@@ -1,8 +1,8 @@
-import { dataReferences } from '../../kube/pod/data-references.ts';
 import type { Path } from '../../base/path.ts';
+import { dataReferences } from '../../kube/pod/data-references.ts';
 import type { PodDetails } from '../../kube/pod/details.ts';
 import { serviceAccountOf } from '../../kube/pod/pod.ts';
-import type { PodSubject } from '../rule.ts';
+import { workloadOf, type PodSubject } from '../pod-subject.ts';
 
 export const REFERRED_KINDS = [
   'ServiceAccount',
@@ -38,15 +38,16 @@ const ALWAYS_THERE: ReadonlySet<string> = new Set([
 ]);
 
 /** The other objects that a Pod names. */
-export function needsOf({ written: { spec }, workload }: PodSubject, details: PodDetails): Need[] {
+export function needsOf(subject: PodSubject, details: PodDetails): Need[] {
+  const { spec } = subject.prediction.written;
   const user = 'the Pod';
   const needs: Need[] = [
     { kind: 'ServiceAccount', name: serviceAccountOf(spec), path: ['spec', 'serviceAccountName'], user },
     { kind: 'PriorityClass', name: spec.priorityClassName ?? '', path: ['spec', 'priorityClassName'], user },
     { kind: 'RuntimeClass', name: spec.runtimeClassName ?? '', path: ['spec', 'runtimeClassName'], user },
   ];
-  // A StatefulSet puts its own claim in place of a volume of the same name.
-  const replaced = new Set(workload?.volumeClaimTemplates.map(({ name }) => name));
+  // A StatefulSet puts its own PVC in place of a volume of the same name.
+  const replaced = new Set(workloadOf(subject)?.volumeClaimTemplates.map(({ name }) => name));
   const volumes = details.volumes.map((volume) => (replaced.has(volume.name) ? { name: volume.name } : volume));
   volumes.forEach(({ name, persistentVolumeClaim: claim }, index) => {
     if (claim === undefined) return;

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { fitsAnyGlob } from '../../base/glob.ts';
+import { joinWords, nameSome } from '../../base/wording.ts';
 import type { Named } from '../../kube/core/metadata.ts';
 import { serviceAccountKey, type Binding } from '../../kube/objects/rbac.ts';
 import { ANY, covers, policyRulesOf, type PolicyRule } from '../../kube/objects/role.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { joinWords, nameSome } from '../../base/wording.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { ESCALATION_IDS, escalationsIn } from './escalations.ts';
 import { isStockAggregate, stockGrantsOf, stockHoldersOf } from './stock-rbac.ts';
 
@@ -64,7 +65,7 @@ function* excessiveGrants({ record, object, oldObject }: ObjectChange<Named>, se
       message: `rules[${index}] of ${kind} "${record.name}" ${faults.join(', which ')}`,
       remedy: fields.length > 0 ? 'list only what is used' : 'remove that right, or confine it to what is used',
       key: JSON.stringify(grant),
-      ceiling: isNoWorse ? 'warn' : undefined,
+      basis: isNoWorse ? 'likely' : 'policy',
     };
   }
 }

@@ -1,31 +1,33 @@
 import * as z from 'zod';
 import { own } from '../../base/decode.ts';
-import { serviceAccountOf, containersOf, type Pod, type PodSpec } from '../../kube/pod/pod.ts';
+import { count } from '../../base/wording.ts';
 import {
+  EVERY_SERVICE_ACCOUNT,
   serviceAccountKey,
   serviceAccountKeysOf,
   serviceAccountNamedBy,
-  EVERY_SERVICE_ACCOUNT,
   type Binding,
 } from '../../kube/objects/rbac.ts';
+import { containersOf, serviceAccountOf, type Pod, type PodSpec } from '../../kube/pod/pod.ts';
 import { isInjectedTokenVolume, TOKEN_MOUNT_PATH } from '../../kube/pod/volumes.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
-import { defineRule, type Context, type Edit, type ObjectChange, type Problem } from '../rule.ts';
-import { count } from '../../base/wording.ts';
+import type { Edit, Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 
 const FLAG = ['spec', 'automountServiceAccountToken'];
 const VAULT_INJECT = 'vault.hashicorp.com/agent-inject';
 const VAULT_OWN_VOLUME = 'vault.hashicorp.com/agent-service-account-token-volume-name';
 
-function hasRights(
+function hasPermissions(
   cluster: ClusterView<'RoleBinding' | 'ClusterRoleBinding'>,
   namespace: string,
   name: string,
 ): boolean {
   const keys = [serviceAccountKey({ namespace, name }), serviceAccountKey({ namespace, name: EVERY_SERVICE_ACCOUNT })];
   return keys.some(
-    (key) => cluster.find('RoleBinding', key).length + cluster.find('ClusterRoleBinding', key).length > 0,
+    (key) =>
+      cluster.require('RoleBinding').find(key).length + cluster.require('ClusterRoleBinding').find(key).length > 0,
   );
 }
 
@@ -58,7 +60,7 @@ function kept(account: string, reason: string, remedy: string): Problem {
     path: FLAG,
     message: `the Pod keeps the API token of account "${account}", ${reason}`,
     remedy,
-    ceiling: 'audit',
+    basis: 'advice',
   };
 }
 
@@ -72,7 +74,8 @@ function* tokenlessPods(
     if (account === undefined || account.name === EVERY_SERVICE_ACCOUNT || boundBefore.has(serviceAccountKey(account)))
       continue;
     const { length } = cluster
-      .list('Pod', account.namespace)
+      .require('Pod')
+      .list(account.namespace)
       .filter((pod) => isActive(pod) && pod.profile.serviceAccount === account.name && !pod.profile.hasToken);
     if (length === 0) continue;
     yield {
@@ -80,7 +83,7 @@ function* tokenlessPods(
       message: `account "${serviceAccountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
       remedy:
         'set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them',
-      ceiling: 'warn',
+      basis: 'likely',
     };
   }
 }
@@ -123,14 +126,14 @@ spec:
     const { removals, isMountedElsewhere } = injectedToken(spec);
     if (flag === false ? removals.length === 0 : flag === true && allowOptIn) return;
     const isCovered =
-      scope === 'all' || ((scope === 'unbound' || name === 'default') && !hasRights(cluster, namespace, name));
+      scope === 'all' || ((scope === 'unbound' || name === 'default') && !hasPermissions(cluster, namespace, name));
     if (!isCovered) {
       if (flag === false)
         yield kept(name, 'as its volume is there though automount is off', 'remove the volume and its mounts');
       return;
     }
     const readsAccount = flag === undefined && (allowOptIn || removals.length === 0);
-    const account = readsAccount ? cluster.get('ServiceAccount', namespace, name) : undefined;
+    const account = readsAccount ? cluster.require('ServiceAccount').get(namespace, name) : undefined;
     if (account?.automount === true ? allowOptIn : account?.automount === false && removals.length === 0) return;
     if (allowOptIn && usesVault(pod)) {
       yield kept(name, 'which the Vault agent needs', `to drop it, give the agent its own with ${VAULT_OWN_VOLUME}`);

@@ -1,48 +1,61 @@
-import type { JsonObject } from '../../base/decode.ts';
-import { readPodStatus, withGrantedResources } from '../../kube/pod/status.ts';
-import { pod as decodePod, type Pod } from '../../kube/pod/pod.ts';
-import { chargeOf, podUsage, type PodCharge } from '../../kube/admission/quota.ts';
-import type { PodSubject, Problem } from '../rule.ts';
-import { either } from '../../base/wording.ts';
-import { describeQuota, isCounted, keyOf, show, type QuotaLimit, type QuotaContext } from './ledger.ts';
-import { HELD_FOR_NOW, passingUsage } from './passing.ts';
-import { lowerPod, raiseQuota } from './remedies.ts';
+import { either, nameSome } from '../../base/wording.ts';
+import type { PodCharge } from '../../kube/admission/quota.ts';
+import type { Milli } from '../../kube/core/quantity.ts';
+import { SIDE_NOUN } from '../../kube/core/resources.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
+import { exceededByResize, exceededLimits, type UnspecifiedValue } from '../../simulate/quota/pod-admission.ts';
+import { transientPodUsage } from '../../simulate/quota/transient.ts';
+import { isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
+import { isSentByController, type PodSubject } from '../pod-subject.ts';
+import type { Problem } from '../problem.ts';
+import { lowerPod, raiseQuota, type QuotaRuleContext } from './remedies.ts';
+import { describeQuota, HELD_FOR_NOW, showAmount } from './wording.ts';
 
-/** A resized Pod's charge, and what it was before. */
-function resizeCharges(pod: Pod, resizedFrom: JsonObject, minor: number | undefined): [PodCharge, PodCharge] {
-  const status = readPodStatus(resizedFrom);
-  const before = withGrantedResources(decodePod(resizedFrom).spec, status);
-  return [chargeOf(withGrantedResources(pod.spec, status), minor), chargeOf(before, minor)];
+/** One problem for each value that a quota demands and a container leaves out. */
+export function* unspecifiedProblems(values: readonly UnspecifiedValue[]): Iterable<Problem> {
+  const reported = new Set<string>();
+  const countedFirst = values.toSorted((a, b) => Number(isCounted(b.limit)) - Number(isCounted(a.limit)));
+  for (const { limit, side, resource, containers } of countedFirst) {
+    const key = `must specify ${side}.${resource}`;
+    if (containers[0] === undefined || reported.has(key)) continue;
+    reported.add(key);
+    const have = containers.length === 1 ? 'has' : 'have';
+    yield {
+      path: [...containers[0].path, 'resources', side, resource],
+      message: `${nameSome(containers.map(describeContainer))} ${have} no ${resource} ${SIDE_NOUN[side]}, which ${describeQuota(limit)} demands`,
+      remedy: `set resources.${side}.${resource}`,
+      key,
+      basis: isCounted(limit) ? 'refused' : 'likely',
+    };
+  }
 }
 
-/** A single Pod, or the increase of one that is resized, against each line. */
+/** A single Pod, or the increase of one that is resized, against each limit. */
 export function* podOverQuota(
-  lines: readonly QuotaLimit[],
+  limits: readonly QuotaLimit[],
   subject: PodSubject,
-  stated: PodCharge,
-  context: QuotaContext,
+  charge: PodCharge,
+  context: QuotaRuleContext,
 ): Iterable<Problem> {
-  const { pod, resizedFrom } = subject;
-  const [charge, before] = resizedFrom ? resizeCharges(pod, resizedFrom, context.cluster.kubernetesMinor) : [stated];
-  for (const line of lines) {
-    const { quota, key, hard, used } = line;
-    const total = podUsage(quota, key, charge);
-    const requested = total - (before === undefined ? 0n : podUsage(quota, key, before));
-    const lacking = used + requested - hard;
-    if (requested <= 0n || lacking <= 0n) continue;
+  const {
+    pod: { spec },
+    origin,
+  } = subject;
+  const isResize = origin.type === 'resize';
+  const exceeded = isResize ? exceededByResize(limits, spec, origin.oldPod, context) : exceededLimits(limits, charge);
+  for (const { limit, total, requested, lacking } of exceeded) {
     // Kubernetes refuses a controller's Pod by itself, and a storm of them should cost us no more than this.
-    const isPassing = !subject.fromController && lacking <= passingUsage(line, context);
-    const figures = `requested ${show(requested, line)}, used ${show(used, line)}, hard ${show(hard, line)}`;
-    const smaller = lowerPod(line, pod.spec, { each: total, most: total - lacking }, context);
-    const what = before === undefined ? 'the Pod' : 'the resize';
+    const isTransient = !isSentByController(subject) && lacking <= transientPodUsage(limit, context);
+    const show = (amount: Milli): string => showAmount(amount, limit);
+    const figures = `requested ${show(requested)}, used ${show(limit.used)}, hard ${show(limit.hard)}`;
+    const lower = lowerPod(limit, spec, { each: total, most: total - lacking }, context);
     yield {
-      path: pod.spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
-      message: `${what} exceeds ${key} of ${describeQuota(line)}${isPassing ? ` ${HELD_FOR_NOW}` : ''}: ${figures}`,
-      remedy: either([...(smaller.length > 0 ? smaller : ['free room in the namespace']), raiseQuota(line, lacking)]),
-      key: keyOf(line),
+      path: spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
+      message: `${isResize ? 'the resize' : 'the Pod'} exceeds ${limit.key} of ${describeQuota(limit)}${isTransient ? ` ${HELD_FOR_NOW}` : ''}: ${figures}`,
+      remedy: either([...(lower.length > 0 ? lower : ['free room in the namespace']), raiseQuota(limit, lacking)]),
+      key: limitId(limit),
       excess: lacking,
-      refusedByKubernetes: true,
-      ceiling: isPassing || !isCounted(line) ? 'warn' : undefined,
+      basis: isTransient || !isCounted(limit) ? 'likely' : 'refused',
     };
   }
 }

@@ -1,18 +1,20 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, maxReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
-import type { Milli } from '../../kube/core/quantity.ts';
+import { either, nameSome } from '../../base/wording.ts';
 import type { Quota } from '../../kube/admission/quota.ts';
-import type { Workload } from '../../kube/workload/workload.ts';
+import type { Milli } from '../../kube/core/quantity.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { maxReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import { isScalable } from '../../kube/workload/types.ts';
+import { unchanged, type WorkloadChange } from '../../simulate/context.ts';
+import { forecastQuota } from '../../simulate/quota/forecast.ts';
+import { transientUsageBeside } from '../../simulate/quota/transient.ts';
+import { limitId, limitsIn, proposedLimits, QUOTA_NEEDS, type QuotaLimit } from '../../simulate/quota/usage.ts';
 import { autoscalersOf, targetOf } from '../../snapshot/autoscalers.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
-import { defineRule, type Context, type ObjectChange, type Problem, type WorkloadChange } from '../rule.ts';
-import { either, nameSome } from '../../base/wording.ts';
-import { describeClaims } from './claims.ts';
-import { describeAmount, keyOf, linesIn, proposedLines, QUOTA_NEEDS, type QuotaLimit } from './ledger.ts';
-import { outlookOf } from './outlook.ts';
-import { passingForWorkload } from './passing.ts';
-import { raiseQuota } from './remedies.ts';
-import { describeRoom, smallerPod } from './workload-fit.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
+import { raiseQuota, smallerPod } from './remedies.ts';
+import { describeAmount, describePvcNeed, describeRoom } from './wording.ts';
 
 const NEEDS = [...QUOTA_NEEDS, 'ScaledObject'] as const;
 type AutoscaleContext = Context<unknown, (typeof NEEDS)[number]>;
@@ -20,61 +22,57 @@ type AutoscaleContext = Context<unknown, (typeof NEEDS)[number]>;
 function* beyondQuota(
   autoscaler: Autoscaler,
   change: WorkloadChange,
-  lines: readonly QuotaLimit[],
+  limits: readonly QuotaLimit[],
   context: AutoscaleContext,
 ): Iterable<Problem> {
   const { maxReplicas, minReplicas } = autoscaler;
-  if (!isScalable(change.workload.kind)) return;
+  if (!isScalable(change.workload.type)) return;
   const atMaximum = { ...change, workload: { ...change.workload, replicas: maxReplicas } };
-  const { pods, claims, mostReplicas } = outlookOf(atMaximum, lines, context);
+  const { pods, pvcs, mostReplicas } = forecastQuota(atMaximum, limits, context);
   const lower =
     mostReplicas >= Math.max(1, minReplicas) ? [`set ${maxReplicasPath(autoscaler).at(-1)} to ${mostReplicas}`] : [];
-  const problem = (line: QuotaLimit, lacking: Milli, cause: string, remedies: readonly string[]): Problem => ({
+  const problem = (limit: QuotaLimit, lacking: Milli, cause: string, remedies: readonly string[]): Problem => ({
     path: maxReplicasPath(autoscaler),
-    message: `${describeAutoscaler(autoscaler)} cannot reach its maximum: ${cause}`,
-    remedy: either([...lower, ...remedies, raiseQuota(line, lacking)]),
-    key: `${autoscaler.name} ${keyOf(line)}`,
+    message: `${describeObject(autoscaler)} cannot reach its maximum: ${cause}`,
+    remedy: either([...lower, ...remedies, raiseQuota(limit, lacking)]),
+    key: `${autoscaler.name} ${limitId(limit)}`,
     excess: lacking,
   });
   for (const forecast of pods) {
-    const { line, plan } = forecast;
+    const { limit } = forecast;
     const lacking = forecast.shortfall();
-    if (lacking === 0n || lacking <= passingForWorkload(line, context, plan.holdings)) continue;
-    const need = `${maxReplicas} replicas need ${describeAmount(forecast.settled(), line)}`;
+    if (lacking === 0n || lacking <= transientUsageBeside(forecast, context)) continue;
+    const need = `${maxReplicas} replicas need ${describeAmount(forecast.settled(), limit)}`;
     const cause = `${need}, but ${describeRoom(forecast)}, enough for ${forecast.capacity() || 'none'}`;
-    yield problem(line, lacking, cause, smallerPod(forecast, context, change.workload.replicas));
+    yield problem(limit, lacking, cause, smallerPod(forecast, context, change.workload.replicas));
   }
-  for (const forecast of claims) {
+  for (const forecast of pvcs) {
     const lacking = forecast.shortfall(maxReplicas);
-    if (lacking > 0n) yield problem(forecast.line, lacking, describeClaims(forecast, maxReplicas), []);
+    if (lacking > 0n) yield problem(forecast.limit, lacking, describePvcNeed(forecast, maxReplicas), []);
   }
-}
-
-function asItRuns(workload: Workload, context: AutoscaleContext): WorkloadChange {
-  return { workload, old: workload, pod: context.podOf(workload) };
 }
 
 function checkAutoscaler({ record }: ObjectChange<Autoscaler>, context: AutoscaleContext): Iterable<Problem> {
-  const lines = linesIn(record.namespace, context);
-  const workload = lines.length === 0 ? undefined : targetOf(context.cluster, record);
-  return workload === undefined ? [] : beyondQuota(record, asItRuns(workload, context), lines, context);
+  const limits = limitsIn(record.namespace, context);
+  const workload = limits.length === 0 ? undefined : targetOf(context.cluster, record);
+  return workload === undefined ? [] : beyondQuota(record, unchanged(workload, context), limits, context);
 }
 
 function* checkQuota(change: ObjectChange<Quota>, context: AutoscaleContext): Iterable<Problem> {
-  const lines = proposedLines(change, context);
+  const limits = proposedLimits(change.record, change.object, context);
   const capped = topWorkloads(context.cluster, change.record.namespace).flatMap((workload) =>
     autoscalersOf(context.cluster, workload).filter(
-      (autoscaler) => [...beyondQuota(autoscaler, asItRuns(workload, context), lines, context)].length > 0,
+      (autoscaler) => [...beyondQuota(autoscaler, unchanged(workload, context), limits, context)].length > 0,
     ),
   );
   if (capped.length === 0) return;
   const maximum = capped.length === 1 ? 'its maximum' : 'their maximums';
   yield {
     path: ['spec', 'hard'],
-    message: `${nameSome(capped.map(describeAutoscaler))} could not reach ${maximum} under this quota`,
+    message: `${nameSome(capped.map(describeObject))} could not reach ${maximum} under this quota`,
     remedy: `raise the quota, or lower ${maximum}`,
     key: 'caps autoscalers',
-    ceiling: 'warn',
+    basis: 'likely',
   };
 }
 
@@ -111,11 +109,11 @@ spec:
     const { workload, old } = change;
     // A change of the count alone, as each of the autoscaler's own is, alters nothing about its maximum.
     if (old?.templateDigest === workload.templateDigest && old.replicas !== workload.replicas) return;
-    const lines = linesIn(workload.namespace, context);
-    if (lines.length === 0) return;
+    const limits = limitsIn(workload.namespace, context);
+    if (limits.length === 0) return;
     for (const autoscaler of autoscalersOf(context.cluster, workload)) {
-      for (const problem of beyondQuota(autoscaler, change, lines, context))
-        yield { ...problem, path: ['spec', 'template'] };
+      for (const problem of beyondQuota(autoscaler, change, limits, context))
+        yield { ...problem, path: workload.type.paths.template };
     }
   },
 

@@ -1,29 +1,15 @@
 import * as z from 'zod';
+import { nameSome } from '../../base/wording.ts';
 import { chargeOf, isScopedByPriority } from '../../kube/admission/quota.ts';
-import { describeWorkload, isIdle, type Workload } from '../../kube/workload/workload.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { isIdle } from '../../kube/workload/workload.ts';
+import { canRecreatePods } from '../../simulate/quota/forecast.ts';
+import { unspecifiedValues } from '../../simulate/quota/pod-admission.ts';
+import { limitsIn, proposedLimits, QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../../base/wording.ts';
-import { claimsOverQuota } from './claims.ts';
-import { forecastsOf } from './forecast.ts';
-import { linesIn, proposedLines, QUOTA_NEEDS, unspecified, type QuotaLimit, type QuotaContext } from './ledger.ts';
-import { outlookOf } from './outlook.ts';
-import { planOf } from './plan.ts';
-import { podOverQuota } from './pod-fit.ts';
-import { replicaSetOverQuota } from './replica-sets.ts';
+import { podOverQuota, unspecifiedProblems } from './pod-fit.ts';
 import { workloadOverQuota } from './workload-fit.ts';
-
-/** Whether a workload's Pods could not all be created again. */
-function isBrokenBy(lines: readonly QuotaLimit[], workload: Workload, context: QuotaContext): boolean {
-  if (isIdle(workload) || workload.kind === 'Job') return false;
-  const pod = context.podOf(workload);
-  const plan = planOf({ workload, old: workload, pod }, context);
-  const wanted = workload.job === undefined ? plan.wanted : 1;
-  return (
-    [...unspecified(lines, pod.spec, plan.charge)].length > 0 ||
-    forecastsOf(plan, lines).some(({ each, room }) => wanted > 0 && BigInt(wanted) * each > room)
-  );
-}
 
 export const quotaFit = defineRule({
   id: 'quota-fit',
@@ -38,7 +24,7 @@ export const quotaFit = defineRule({
   defaultMode: 'enforce',
   options: z.strictObject({}),
   needs: QUOTA_NEEDS,
-  judgesResize: true,
+  on: ['resize', 'scale-up'],
   example: {
     state: `apiVersion: v1
 kind: ResourceQuota
@@ -60,39 +46,38 @@ spec:
   },
 
   *checkPod(subject, context) {
-    const lines = linesIn(subject.namespace, context);
-    if (lines.length === 0) return;
+    const limits = limitsIn(subject.namespace, context);
+    if (limits.length === 0) return;
     const { spec } = subject.pod;
     const charge = chargeOf(spec, context.cluster.kubernetesMinor);
-    yield* unspecified(lines, spec, charge);
-    if (subject.workload === undefined && !subject.isCharged) yield* podOverQuota(lines, subject, charge, context);
+    yield* unspecifiedProblems(unspecifiedValues(limits, spec, charge));
+    // A template is charged with its replicas, and a stored Pod has been charged already.
+    const { type } = subject.origin;
+    if (type !== 'template' && type !== 'stored') yield* podOverQuota(limits, subject, charge, context);
     // The cluster's default class decides whether such a quota covers the Pod.
-    if (!spec.priorityClassName && lines.some(({ quota }) => isScopedByPriority(quota)))
-      context.cluster.expectReadable('PriorityClass');
+    if (!spec.priorityClassName && limits.some(({ quota }) => isScopedByPriority(quota)))
+      context.cluster.require('PriorityClass', 'readable');
   },
 
   *checkWorkload(change, context) {
-    const lines = linesIn(change.workload.namespace, context);
-    if (lines.length === 0) return;
-    const { pods, claims, mostReplicas } = outlookOf(change, lines, context);
-    yield* workloadOverQuota(pods, mostReplicas, context);
-    yield* claimsOverQuota(claims, change, mostReplicas, context);
-    yield* replicaSetOverQuota(change, lines, context);
+    const limits = limitsIn(change.workload.namespace, context);
+    if (limits.length === 0) return;
+    yield* workloadOverQuota(change, limits, context);
   },
 
   checkObject: {
     *ResourceQuota(change, context) {
-      const lines = proposedLines(change, context);
-      const broken = topWorkloads(context.cluster, change.record.namespace).filter((one) =>
-        isBrokenBy(lines, one, context),
+      const limits = proposedLimits(change.record, change.object, context);
+      const broken = topWorkloads(context.cluster, change.record.namespace).filter(
+        (one) => !isIdle(one) && one.type.pods !== 'to-completion' && !canRecreatePods(one, limits, context),
       );
       if (broken.length === 0) return;
       yield {
         path: ['spec', 'hard'],
-        message: `${nameSome(broken.map(describeWorkload))} could not get all Pods created under this quota`,
+        message: `${nameSome(broken.map(describeObject))} could not get all Pods created under this quota`,
         remedy: 'raise it, or resize them and set the requests and limits that it names',
         key: 'breaks workloads',
-        ceiling: 'warn',
+        basis: 'likely',
       };
     },
   },

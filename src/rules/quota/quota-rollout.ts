@@ -1,85 +1,74 @@
 import * as z from 'zod';
-import { larger } from '../../kube/core/quantity.ts';
-import { podUsage, chargeOf } from '../../kube/admission/quota.ts';
-import { paceOf, strategyPath, type Pace } from '../../kube/workload/strategy.ts';
-import { isIdle } from '../../kube/workload/workload.ts';
-import { defineRule, type Problem } from '../rule.ts';
 import { count, either } from '../../base/wording.ts';
-import { doubtAbout } from './doubts.ts';
-import { forecastsOf, greatestUpTo, type Forecast } from './forecast.ts';
-import { describeAmount, isCounted, keyOf, linesIn, QUOTA_NEEDS, type QuotaContext } from './ledger.ts';
-import { HELD_FOR_NOW, passingForWorkload } from './passing.ts';
-import { planOf, startsRevision } from './plan.ts';
+import { larger } from '../../kube/core/quantity.ts';
+import { usesReplicaSets } from '../../kube/workload/types.ts';
+import { isIdle, strategyPath } from '../../kube/workload/workload.ts';
+import type { Pace } from '../../simulate/controller/pace.ts';
+import { startsRevision } from '../../simulate/controller/revision.ts';
+import { planRollout, type RolloutPlan } from '../../simulate/controller/rollout.ts';
+import { caveatOf } from '../../simulate/quota/caveats.ts';
+import { forecastPods, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
+import { leastUnavailable, rolloutPeak } from '../../simulate/quota/rollout.ts';
+import { transientUsageBeside } from '../../simulate/quota/transient.ts';
+import { isCounted, limitId, limitsIn, QUOTA_NEEDS, type QuotaContext } from '../../simulate/quota/usage.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 import { raiseQuota } from './remedies.ts';
-import { describeRoom } from './workload-fit.ts';
+import { describeAmount, describeCaveat, describeRoom } from './wording.ts';
 
-/** Strategies under which the rollout finishes in every line. */
-function otherStrategies(all: readonly Forecast[]): string[] {
-  const [first] = all;
-  if (first === undefined || all.some((one) => one.shortfall() > 0n)) return [];
-  const { workload, wanted } = first.plan;
-  if (workload.kind === 'StatefulSet') return ['set updateStrategy to OnDelete and delete its Pods together'];
-  const sticks = (unavailable: bigint): boolean =>
-    unavailable === 0n || all.some((one) => one.rolloutShortfall({ unavailable: Number(unavailable) }) > 0n);
-  const enough = greatestUpTo(BigInt(wanted), sticks) + 1n;
-  if (workload.kind === 'DaemonSet') return [`set maxSurge to 0 and maxUnavailable to ${enough}`];
-  return [`set maxUnavailable to ${enough}`, 'use the Recreate strategy'];
+/** Strategies under which the rollout finishes under every limit. */
+function otherStrategies({ workload: { type }, wanted }: RolloutPlan, forecasts: readonly PodForecast[]): string[] {
+  if (forecasts.some((one) => one.shortfall() > 0n)) return [];
+  if (type.identity === 'ordinal') return ['set updateStrategy to OnDelete and delete its Pods together'];
+  const enough = leastUnavailable(forecasts, wanted);
+  if (type.pods === 'per-node') return [`set maxSurge to 0 and maxUnavailable to ${enough}`];
+  return [`set maxUnavailable to ${enough}`, ...(usesReplicaSets(type) ? ['use the Recreate strategy'] : [])];
 }
 
-function deadlock(forecast: Forecast, strategies: readonly string[], context: QuotaContext): Problem {
-  const { plan, line, room } = forecast;
+function deadlock(forecast: PodForecast, strategies: readonly string[], context: QuotaContext): Problem {
+  const { plan, limit, room } = forecast;
   const lacking = forecast.rolloutShortfall();
-  const isPassing = lacking <= passingForWorkload(line, context, plan.holdings);
-  const caveat = isPassing ? `, ${HELD_FOR_NOW}` : doubtAbout(forecast, context);
-  const outcome = isPassing ? 'will wait' : 'will never finish';
+  const caveat = caveatOf(forecast, { lacking, transient: transientUsageBeside(forecast, context) }, context);
+  const outcome = caveat?.code === 'transient-usage' ? 'will wait' : 'will never finish';
   return {
-    path: strategyPath(plan.workload.kind),
-    message: `the rollout ${outcome}: old and new Pods together need ${describeAmount(room + lacking, line)}, but ${describeRoom(forecast)}${caveat}`,
-    remedy: either([...strategies, raiseQuota(line, larger(lacking, forecast.shortfall()))]),
-    key: keyOf(line),
+    path: strategyPath(plan.workload),
+    message: `the rollout ${outcome}: old and new Pods together need ${describeAmount(room + lacking, limit)}, but ${describeRoom(forecast)}${describeCaveat(caveat)}`,
+    remedy: either([...strategies, raiseQuota(limit, larger(lacking, forecast.shortfall()))]),
+    key: limitId(limit),
     excess: lacking,
-    refusedByKubernetes: true,
     // Pods that an earlier change left outdated are no reason to refuse this one.
-    ceiling: caveat === '' && isCounted(line) && startsRevision(plan, context) ? undefined : 'warn',
+    basis: caveat === undefined && isCounted(limit) && startsRevision(plan, context.cluster) ? 'refused' : 'likely',
   };
 }
 
 /** A ReplicaSet whose Pod is refused backs off for up to 16 minutes, and freed quota does not wake it. */
-function crawl(forecast: Forecast, { surge, unavailable }: Pace, context: QuotaContext): Problem | undefined {
-  const { plan, line, room, each } = forecast;
-  const { workload, old, wanted, outgoing, staying } = plan;
-  if (workload.kind !== 'Deployment' || !startsRevision(plan, context)) return undefined;
-  // Scaled up in the same step, the old ReplicaSet grows first.
-  const added = old === undefined ? 0 : Math.max(0, wanted - outgoing.length - staying.length);
-  const oldEach = old && added > 0 ? podUsage(line.quota, line.key, chargeOf(context.podOf(old).spec)) : 0n;
-  const allOld = forecast.beside(outgoing.length, { wanted: 0 }) + BigInt(added) * oldEach;
-  // The Pods of the first wave start, and the last are needed, while a wave of old ones is still terminating.
-  const wave = surge + unavailable;
-  const atStart = allOld + forecast.settled({ wanted: Math.min(wanted, staying.length + surge + wave) });
-  const atEnd = forecast.beside(surge + wave) + BigInt(Math.min(added, surge + wave)) * oldEach;
-  const peak = larger(atStart, atEnd);
-  if (peak <= room || each === 0n) return undefined;
+function crawl(forecast: PodForecast, pace: Pace, context: QuotaContext): Problem | undefined {
+  const { plan, limit, room } = forecast;
+  if (!usesReplicaSets(plan.workload.type) || !startsRevision(plan, context.cluster)) return undefined;
+  const { need, scalesUp } = rolloutPeak(forecast, pace, context);
+  if (need <= room) return undefined;
   return {
-    path: strategyPath(workload.kind),
-    message: `the rollout may stall${added > 0 ? '' : ' for minutes'}: with surge and terminating Pods it needs ${describeAmount(peak, line)}, but ${describeRoom(forecast)}`,
-    remedy: either(['use the Recreate strategy', raiseQuota(line, peak - room)]),
-    key: `slow ${keyOf(line)}`,
-    ceiling: 'warn',
+    path: strategyPath(plan.workload),
+    message: `the rollout may stall${scalesUp ? '' : ' for minutes'}: with surge and terminating Pods it needs ${describeAmount(need, limit)}, but ${describeRoom(forecast)}`,
+    remedy: either(['use the Recreate strategy', raiseQuota(limit, need - room)]),
+    key: `slow ${limitId(limit)}`,
+    basis: 'likely',
   };
 }
 
-function noRoomForNext(forecast: Forecast, { surge, unavailable }: Pace): Problem | undefined {
-  const { plan, line, room, each } = forecast;
+function noRoomForNext(forecast: PodForecast, { surge, unavailable }: Pace): Problem | undefined {
+  const { plan, limit, room, each } = forecast;
   const lacking = forecast.settled() + each - room;
   if (surge === 0 || lacking <= 0n) return undefined;
-  const strategy =
-    plan.workload.kind === 'Deployment' ? 'use the Recreate strategy' : 'set maxSurge to 0 and maxUnavailable to 1';
+  const strategy = usesReplicaSets(plan.workload.type)
+    ? 'use the Recreate strategy'
+    : 'set maxSurge to 0 and maxUnavailable to 1';
   return {
-    path: strategyPath(plan.workload.kind),
-    message: `its next rollout will ${unavailable === 0 ? 'never start' : 'stall for minutes'}: ${count(plan.wanted, 'Pod')} and one more need ${describeAmount(room + lacking, line)}, but ${describeRoom(forecast)}`,
-    remedy: either([strategy, raiseQuota(line, lacking)]),
-    key: `next ${keyOf(line)}`,
-    ceiling: 'warn',
+    path: strategyPath(plan.workload),
+    message: `its next rollout will ${unavailable === 0 ? 'never start' : 'stall for minutes'}: ${count(plan.wanted, 'Pod')} and one more need ${describeAmount(room + lacking, limit)}, but ${describeRoom(forecast)}`,
+    remedy: either([strategy, raiseQuota(limit, lacking)]),
+    key: `next ${limitId(limit)}`,
+    basis: 'likely',
   };
 }
 
@@ -108,13 +97,14 @@ ${deploymentOf('web:1')}`,
   *checkWorkload(change, context) {
     const { workload, old } = change;
     if (workload.strategy?.type !== 'RollingUpdate') return;
-    const lines = linesIn(workload.namespace, context);
-    if (lines.length === 0) return;
-    const plan = planOf(change, context);
-    const pace = paceOf(workload.kind, workload.strategy, plan.wanted);
-    const forecasts = plan.wanted === 0 ? [] : forecastsOf(plan, lines);
+    const limits = limitsIn(workload.namespace, context);
+    if (limits.length === 0) return;
+    const plan = planRollout(change, context);
+    const { pace } = plan;
+    if (pace === undefined || plan.wanted === 0) return;
+    const forecasts = forecastPods(plan, limits, context);
     const stuck = forecasts.filter((one) => one.rolloutShortfall() > 0n);
-    const strategies = stuck.length === 0 ? [] : otherStrategies(forecasts);
+    const strategies = stuck.length === 0 ? [] : otherStrategies(plan, forecasts);
     for (const forecast of stuck) yield deadlock(forecast, strategies, context);
     if (stuck.length > 0 || forecasts.some((one) => one.shortfall() > 0n)) return;
     for (const forecast of forecasts) {

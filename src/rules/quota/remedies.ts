@@ -1,17 +1,22 @@
-import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts';
-import { formatQuantity, roundDown, type Milli } from '../../kube/core/quantity.ts';
 import { measureOf, type Measure } from '../../kube/admission/quota.ts';
+import { formatQuantity, roundDown, type Milli } from '../../kube/core/quantity.ts';
 import { amountOf, SIDE_NOUN } from '../../kube/core/resources.ts';
+import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts';
+import { largestPodThatFits, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
+import type { QUOTA_NEEDS, QuotaLimit } from '../../simulate/quota/usage.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { allBounds } from '../resources/bounds.ts';
 import { addsFault } from '../resources/fill.ts';
-import { show, type QuotaLimit, type QuotaContext } from './ledger.ts';
+import type { Context } from '../rule.ts';
+import { showAmount } from './wording.ts';
+
+export type QuotaRuleContext = Context<unknown, (typeof QUOTA_NEEDS)[number]>;
 
 /** A Pod this many times smaller would not do its work, so that is no advice. */
 const MOST_SHRINKING = 4n;
 
-export function raiseQuota(line: QuotaLimit, lacking: Milli): string {
-  return `raise the quota by ${show(lacking, line)}`;
+export function raiseQuota(limit: QuotaLimit, lacking: Milli): string {
+  return `raise the quota by ${showAmount(lacking, limit)}`;
 }
 
 /** The Pod with the value scaled down in every container, and in its pod-level resources. */
@@ -27,21 +32,28 @@ function shrunk(spec: PodSpec, { side, resource }: Measure, to: Milli, from: Mil
   };
 }
 
-/** Advises a Pod that adds `most` to the line in place of `each`, unless no valid Pod is that small. */
+/** Advises a Pod that adds `most` to the limit in place of `each`, unless no valid Pod is that small. */
 export function lowerPod(
-  line: QuotaLimit,
+  limit: QuotaLimit,
   spec: PodSpec,
   { each, most }: { readonly each: Milli; readonly most: Milli },
-  context: QuotaContext,
+  context: QuotaRuleContext,
 ): string[] {
-  const measure = measureOf(line.key);
+  const measure = measureOf(limit.key);
   if (measure === undefined || !FILLABLE_RESOURCES.includes(measure.resource)) return [];
   const { side, resource } = measure;
   const overhead = amountOf(spec.overhead, resource) ?? 0n;
   if (most <= overhead || most * MOST_SHRINKING < each) return [];
   const amount = roundDown(most - overhead, resource);
   const smaller = shrunk(spec, measure, amount, each - overhead);
-  if (amount === 0n || addsFault(spec, smaller, allBounds(line.quota.namespace, context))) return [];
+  if (amount === 0n || addsFault(spec, smaller, allBounds(limit.quota.namespace, context))) return [];
   const isOneValue = containersOf(spec).length === 1 && spec.resources === undefined;
-  return [`lower the ${isOneValue ? '' : "Pod's total "}${SIDE_NOUN[side]} to ${show(amount, line)}`];
+  return [`lower the ${isOneValue ? '' : "Pod's total "}${SIDE_NOUN[side]} to ${showAmount(amount, limit)}`];
+}
+
+/** Advises a smaller Pod with which all replicas fit and the rollout to it, if one is needed, finishes. */
+export function smallerPod(forecast: PodForecast, context: QuotaRuleContext, running = forecast.plan.wanted): string[] {
+  const { plan, limit, each } = forecast;
+  const most = largestPodThatFits(forecast, running);
+  return most === undefined ? [] : lowerPod(limit, plan.pod.spec, { each, most }, context);
 }

@@ -1,117 +1,123 @@
-import type { Path } from '../../base/path.ts';
-import { ONE, type Milli } from '../../kube/core/quantity.ts';
-import { countsPods } from '../../kube/admission/quota.ts';
-import { WORKLOAD_TYPES, type Workload } from '../../kube/workload/workload.ts';
-import type { Problem } from '../rule.ts';
 import { count, either } from '../../base/wording.ts';
-import { doubtAbout } from './doubts.ts';
-import { Forecast, greatestUpTo } from './forecast.ts';
-import { describeAmount, describeQuota, isCounted, keyOf, show, type QuotaContext } from './ledger.ts';
-import { HELD_FOR_NOW, passingForWorkload } from './passing.ts';
-import { heldBackOf, planOf, withEditedTemplate } from './plan.ts';
-import { lowerPod, raiseQuota } from './remedies.ts';
+import { ONE } from '../../kube/core/quantity.ts';
+import { specPathOf } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import type { WorkloadChange } from '../../simulate/context.ts';
+import { caveatOf } from '../../simulate/quota/caveats.ts';
+import { forecastQuota, type QuotaForecast } from '../../simulate/quota/forecast.ts';
+import { completionsOverLimit, isNoWorse, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
+import type { PvcForecast } from '../../simulate/quota/pvc-forecast.ts';
+import { replicaSetShortages, type ReplicaSetShortage } from '../../simulate/quota/replica-sets.ts';
+import { transientPvcUsage, transientUsageBeside } from '../../simulate/quota/transient.ts';
+import { isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
+import type { Problem } from '../problem.ts';
+import { raiseQuota, smallerPod, type QuotaRuleContext } from './remedies.ts';
+import { describeAmount, describeCaveat, describePvcNeed, describeQuota, describeRoom, showAmount } from './wording.ts';
 
-export function countPath({ kind }: Workload): Path {
-  const { specPath, countField = 'template' } = WORKLOAD_TYPES[kind];
-  return [...specPath, countField];
-}
-
-function describeWanted({ kind, job: run }: Workload, wanted: number): string {
-  if (kind === 'DaemonSet') return wanted === 1 ? 'a Pod on 1 Node needs' : `Pods on ${wanted} Nodes need`;
-  if (run === undefined) return wanted === 1 ? '1 replica needs' : `${wanted} replicas need`;
+function describeWanted({ type, job }: Workload, wanted: number): string {
+  if (type.pods === 'per-node') return wanted === 1 ? 'a Pod on 1 Node needs' : `Pods on ${wanted} Nodes need`;
+  if (job === undefined) return wanted === 1 ? '1 replica needs' : `${wanted} replicas need`;
   return wanted === 1 ? 'its Pod needs' : `${wanted} Pods at once need`;
 }
 
-/** `ResourceQuota "small" has 100Mi free`, where what the workload holds counts as free. */
-export function describeRoom({ line, room, held, plan }: Forecast): string {
-  return `${describeQuota(line)} has ${show(room, line)} ${held > 0n ? `for this ${plan.workload.kind}` : 'free'}`;
+function fewerPods({ type: { paths } }: Workload, most: number): string[] {
+  if (most <= 0) return [];
+  return [
+    paths.replicas ? `set ${paths.replicas.at(-1)} to ${most}` : `narrow its nodeSelector to ${count(most, 'Node')}`,
+  ];
 }
 
-/** A smaller Pod with which all replicas fit and the rollout to it, if one is needed, finishes. */
-export function smallerPod(forecast: Forecast, context: QuotaContext, running = forecast.plan.wanted): string[] {
-  const { plan, line, each } = forecast;
-  if (countsPods(line.key) || (plan.workload.kind === 'Job' && plan.old !== undefined)) return [];
-  const edited = new Forecast(withEditedTemplate(plan), line);
-  // A new template does not reach the Pods that are added below a partition.
-  if (plan.old !== undefined && edited.plan.staying.length < heldBackOf(plan.workload, plan.wanted)) return [];
-  const most = greatestUpTo(
-    each,
-    (one) => edited.shortfall({ each: one }) === 0n && edited.rolloutShortfall({ each: one, wanted: running }) === 0n,
-  );
-  return lowerPod(line, plan.pod.spec, { each, most }, context);
-}
-
-/** An update that asks for no more than before, and keeps as many Pods running, is a way out and must pass. */
-function isNoWorse(forecast: Forecast, context: QuotaContext): boolean {
-  const { old, wanted, staying, outgoing, workload } = forecast.plan;
-  if (old === undefined || old.paused || forecast.capacity() < Math.min(wanted, staying.length + outgoing.length)) {
-    return false;
-  }
-  const before = new Forecast(planOf({ workload: old, old, pod: context.podOf(old) }, context), forecast.line);
-  return (
-    wanted <= before.plan.wanted && (forecast.each <= before.each || workload.templateDigest === old.templateDigest)
-  );
-}
-
-function overLine(forecast: Forecast, replicasThatFit: number, context: QuotaContext): Problem {
-  const { plan, line } = forecast;
-  const { workload, wanted } = plan;
+function podsOverLimit(forecast: PodForecast, mostReplicas: number, context: QuotaRuleContext): Problem {
+  const {
+    limit,
+    plan: { workload, wanted },
+  } = forecast;
+  const { paths } = workload.type;
   const lacking = forecast.shortfall();
-  const passing = passingForWorkload(line, context, plan.holdings);
+  const transient = transientUsageBeside(forecast, context);
   const capacity = forecast.capacity();
   // A Job gets on as long as one Pod at a time can run.
-  const isBlocked = forecast.shortfall({ wanted: workload.job === undefined ? wanted : 1 }) > passing;
-  const { countField } = WORKLOAD_TYPES[workload.kind];
-  const fewer =
-    countField === undefined
-      ? `narrow its nodeSelector to ${count(replicasThatFit, 'Node')}`
-      : `set ${countField} to ${replicasThatFit}`;
+  const isBlocked = forecast.shortfall({ wanted: workload.job === undefined ? wanted : 1 }) > transient;
   const queues = workload.job !== undefined && capacity > 0 ? ', so the rest must queue' : '';
-  const caveat = lacking <= passing ? `, ${HELD_FOR_NOW}` : doubtAbout(forecast, context);
+  const caveat = caveatOf(forecast, { lacking, transient }, context);
   return {
-    path: countPath(workload),
-    message: `${describeWanted(workload, wanted)} ${describeAmount(forecast.settled(), line)}, but ${describeRoom(forecast)}, enough for ${capacity || 'none'}${caveat || queues}`,
+    path: paths.replicas ?? paths.template,
+    message: `${describeWanted(workload, wanted)} ${describeAmount(forecast.settled(), limit)}, but ${describeRoom(forecast)}, enough for ${capacity || 'none'}${describeCaveat(caveat) || queues}`,
     remedy: either([
-      ...(replicasThatFit > 0 ? [fewer] : []),
+      ...fewerPods(workload, mostReplicas),
       ...smallerPod(forecast, context),
-      raiseQuota(line, lacking),
+      raiseQuota(limit, lacking),
     ]),
-    key: keyOf(line),
+    key: limitId(limit),
     excess: lacking,
-    refusedByKubernetes: true,
-    ceiling: isBlocked && caveat === '' && isCounted(line) && !isNoWorse(forecast, context) ? undefined : 'warn',
+    // An update that makes nothing worse is a way out, and must pass.
+    basis:
+      isBlocked && caveat === undefined && isCounted(limit) && !isNoWorse(forecast, context) ? 'refused' : 'likely',
   };
 }
 
-/** `count/pods` also counts a Job's finished Pods, so there the Job needs room for all its completions. */
-function overCompletions(forecast: Forecast, context: QuotaContext): Problem | undefined {
-  const { plan, line, room } = forecast;
-  const { job: run, kind } = plan.workload;
-  if (line.key !== 'count/pods' || run?.completions === undefined || plan.wanted === 0) return undefined;
-  const needed = run.completions - (plan.old?.job?.succeeded ?? 0);
-  const lacking: Milli = BigInt(needed) * ONE - room;
-  if (lacking <= 0n || needed <= plan.wanted) return undefined;
-  const isCertain = isCounted(line) && lacking > passingForWorkload(line, context, plan.holdings);
+function completionsProblem(forecast: PodForecast, completions: number, context: QuotaRuleContext): Problem {
+  const { plan, limit, room } = forecast;
+  const need = BigInt(completions) * ONE;
+  const lacking = need - room;
+  const isCertain = isCounted(limit) && lacking > transientUsageBeside(forecast, context);
   return {
-    path: [...WORKLOAD_TYPES[kind].specPath, 'completions'],
-    message: `${count(needed, 'completion')} need ${describeAmount(BigInt(needed) * ONE, line)}, which counts finished Pods too, but ${describeRoom(forecast)}`,
-    remedy: raiseQuota(line, lacking),
-    key: keyOf(line),
+    path: specPathOf(plan.workload.type, 'completions'),
+    message: `${count(completions, 'completion')} need ${describeAmount(need, limit)}, which counts finished Pods too, but ${describeRoom(forecast)}`,
+    remedy: raiseQuota(limit, lacking),
+    key: limitId(limit),
     excess: lacking,
-    refusedByKubernetes: true,
-    ceiling: isCertain && (plan.old === undefined || plan.old.paused) ? undefined : 'warn',
+    basis: isCertain && (plan.old === undefined || plan.old.paused) ? 'refused' : 'likely',
   };
 }
 
-/** The lines that cannot hold all of a workload's Pods once it has settled. */
+function pvcsOverLimit(
+  forecast: PvcForecast,
+  { plan, mostReplicas }: QuotaForecast,
+  context: QuotaRuleContext,
+): Problem {
+  const {
+    workload: { replicas = 0 },
+    old,
+  } = plan;
+  const { limit } = forecast;
+  const lacking = forecast.shortfall(replicas);
+  const isTransient = lacking <= transientPvcUsage(limit, context);
+  return {
+    path: ['spec', 'volumeClaimTemplates'],
+    message: `${describePvcNeed(forecast, replicas)}${isTransient ? ', until deleted claims free it' : ''}`,
+    remedy: either([...(mostReplicas > 0 ? [`set replicas to ${mostReplicas}`] : []), raiseQuota(limit, lacking)]),
+    key: limitId(limit),
+    excess: lacking,
+    basis: isTransient || !isCounted(limit) || replicas <= (old?.replicas ?? 0) ? 'likely' : 'refused',
+  };
+}
+
+function replicaSetProblem({ limit, lacking, hasUnused, isLasting }: ReplicaSetShortage, { type }: Workload): Problem {
+  return {
+    path: type.paths.template,
+    message: `the template needs a new ReplicaSet, but ${describeQuota(limit)} allows ${showAmount(limit.hard, limit)} of ${limit.key} and ${showAmount(limit.used, limit)} exist`,
+    remedy: either([...(hasUnused ? ['delete old ReplicaSets that have no Pods'] : []), raiseQuota(limit, lacking)]),
+    key: limitId(limit),
+    basis: isLasting && isCounted(limit) ? 'refused' : 'likely',
+  };
+}
+
+/** The limits that cannot hold a workload's Pods, PVCs or new ReplicaSet once it has settled. */
 export function* workloadOverQuota(
-  forecasts: readonly Forecast[],
-  mostReplicas: number,
-  context: QuotaContext,
+  change: WorkloadChange,
+  limits: readonly QuotaLimit[],
+  context: QuotaRuleContext,
 ): Iterable<Problem> {
-  for (const forecast of forecasts) {
-    const problem = overCompletions(forecast, context);
-    if (problem !== undefined) yield problem;
-    else if (forecast.shortfall() > 0n) yield overLine(forecast, mostReplicas, context);
+  const { workload } = change;
+  const forecast = forecastQuota(change, limits, context);
+  for (const pods of forecast.pods) {
+    const completions = completionsOverLimit(pods);
+    if (completions !== undefined) yield completionsProblem(pods, completions, context);
+    else if (pods.shortfall() > 0n) yield podsOverLimit(pods, forecast.mostReplicas, context);
   }
+  for (const pvcs of forecast.pvcs) {
+    if (pvcs.shortfall(workload.replicas ?? 0) !== 0n) yield pvcsOverLimit(pvcs, forecast, context);
+  }
+  for (const shortage of replicaSetShortages(change, limits, context)) yield replicaSetProblem(shortage, workload);
 }

@@ -1,23 +1,22 @@
-import { tightest, violationKey, type BoundViolation } from '../../kube/admission/bound-violations.ts';
-import { own } from '../../base/decode.ts';
-import type { Bounds, LimitRange } from '../../kube/admission/limit-range.ts';
 import { formatPath, type Path } from '../../base/path.ts';
-import { describeContainer, type Pod } from '../../kube/pod/pod.ts';
-import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../../kube/core/quantity.ts';
+import { tightest, violationKey, type BoundViolation } from '../../kube/admission/bound-violations.ts';
+import type { Bounds, LimitRange } from '../../kube/admission/limit-range.ts';
 import type { ResourceConflict } from '../../kube/admission/resource-conflicts.ts';
+import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../../kube/core/quantity.ts';
 import { amountOf, SIDE_NOUN, type Side } from '../../kube/core/resources.ts';
-import type { Problem } from '../rule.ts';
+import { describeContainer } from '../../kube/pod/pod.ts';
+import type { PodPrediction } from '../../simulate/pod/prediction.ts';
+import type { Problem } from '../problem.ts';
 
 type Wording = Pick<Problem, 'message' | 'remedy' | 'excess'>;
 
 /** The excess of a missing value, which is worse than any that can be written. */
 const UNBOUNDED = 10n ** 200n;
 
-/** Whether the container at `path` leaves the value to a default. */
-function isDefaulted(written: Pod, path: Path, side: Side, resource: string): boolean {
-  const [, list, index] = path;
-  const container = list === 'containers' || list === 'initContainers' ? written.spec[list][Number(index)] : undefined;
-  return container !== undefined && own(container.resources[side], resource) === undefined;
+/** Whether the value of a container, whose `resources` are at `path`, is a default. */
+function isDefaulted(prediction: PodPrediction, path: Path, side: Side, resource: string): boolean {
+  const isOfContainer = typeof path[2] === 'number';
+  return isOfContainer && prediction.sourceOf([...path, side, resource]).step !== 'written';
 }
 
 function ratioWording({ bounds, allowed, resource, holder, side }: BoundViolation): Wording {
@@ -42,7 +41,10 @@ function ratioWording({ bounds, allowed, resource, holder, side }: BoundViolatio
   };
 }
 
-function rangeWording({ bounds, bound, allowed, resource, holder, side }: BoundViolation, written: Pod): Wording {
+function rangeWording(
+  { bounds, bound, allowed, resource, holder, side }: BoundViolation,
+  prediction: PodPrediction,
+): Wording {
   const value = `${resource} ${SIDE_NOUN[side]}`;
   const edge = formatQuantity(allowed, resource);
   const found = side === 'requests' ? holder.request : holder.limit;
@@ -54,7 +56,7 @@ function rangeWording({ bounds, bound, allowed, resource, holder, side }: BoundV
       excess: UNBOUNDED,
     };
   }
-  const defaulted = isDefaulted(written, holder.path, side, resource);
+  const defaulted = isDefaulted(prediction, holder.path, side, resource);
   const amount = `${formatQuantity(found, resource)}${defaulted ? ' by default' : ''}`;
   const bothAreOut =
     holder.request !== undefined &&
@@ -80,38 +82,43 @@ function impasseWording({ bounds, resource }: BoundViolation, all: readonly Boun
 }
 
 /** A request that equals its limit may be a copy of it, and then the limit is what its author has to change. */
-function atWrittenSide(violation: BoundViolation, written: Pod): BoundViolation {
+function atWrittenSide(violation: BoundViolation, prediction: PodPrediction): BoundViolation {
   const { bounds, bound, holder, resource } = violation;
   if (bound !== 'max' || holder.request !== holder.limit) return violation;
-  const defaulted = (side: Side): boolean => isDefaulted(written, holder.path, side, resource);
+  const defaulted = (side: Side): boolean => isDefaulted(prediction, holder.path, side, resource);
   // The policy's maximum also works the other way round: it fills a missing limit from the request.
   const isLimit = !defaulted('limits') && (bounds.native || defaulted('requests'));
   return isLimit ? { ...violation, side: 'limits' } : violation;
 }
 
-export function violationProblem(found: BoundViolation, written: Pod, all: readonly Bounds[]): Problem {
-  const violation = atWrittenSide(found, written);
+export function violationProblem(found: BoundViolation, prediction: PodPrediction, all: readonly Bounds[]): Problem {
+  const violation = atWrittenSide(found, prediction);
   const { bounds, bound, holder, side, resource } = violation;
   const isTotal = holder.path.at(-1) !== 'resources';
   const wording =
     bound === 'maxLimitRequestRatio'
       ? ratioWording(violation)
-      : (impasseWording(violation, all) ?? rangeWording(violation, written));
+      : (impasseWording(violation, all) ?? rangeWording(violation, prediction));
   return {
     ...wording,
     path: isTotal ? holder.path : [...holder.path, side, resource],
     key: violationKey(violation),
-    refusedByKubernetes: bounds.native,
+    basis: bounds.native ? 'refused' : 'policy',
     standsAlone: !bounds.native,
   };
 }
 
-function conflictWording(conflict: ResourceConflict, written: Pod, ranges: readonly LimitRange[]): Wording {
+function conflictWording(
+  conflict: ResourceConflict,
+  prediction: PodPrediction,
+  ranges: readonly LimitRange[],
+): Wording {
   const { type, resource, container } = conflict;
   const [found, allowed] = [formatQuantity(conflict.found, resource), formatQuantity(conflict.allowed, resource)];
   const label = container === undefined ? 'the Pod' : describeContainer(container);
   const origin = (side: Side, amount: bigint): string => {
-    if (container === undefined || !isDefaulted(written, container.path, side, resource)) return '';
+    const source = container && prediction.sourceOf([...container.path, 'resources', side, resource]);
+    if (source?.step !== 'LimitRange') return '';
     const range = ranges.find(({ defaults }) => amountOf(defaults[side], resource) === amount);
     return range === undefined ? '' : ` (the default of LimitRange "${range.name}")`;
   };
@@ -137,12 +144,16 @@ function conflictWording(conflict: ResourceConflict, written: Pod, ranges: reado
   }
 }
 
-export function conflictProblem(conflict: ResourceConflict, written: Pod, ranges: readonly LimitRange[]): Problem {
+export function conflictProblem(
+  conflict: ResourceConflict,
+  prediction: PodPrediction,
+  ranges: readonly LimitRange[],
+): Problem {
   const { type, path } = conflict;
   return {
-    ...conflictWording(conflict, written, ranges),
+    ...conflictWording(conflict, prediction, ranges),
     path,
     key: `${type} ${formatPath(path)}`,
-    refusedByKubernetes: true,
+    basis: 'refused',
   };
 }

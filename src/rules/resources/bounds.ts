@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { isEmpty } from '../../base/decode.ts';
 import type { Bounds } from '../../kube/admission/limit-range.ts';
-import { containersOf, type PodSpec } from '../../kube/pod/pod.ts';
 import { amountOf, isPodLevelResource } from '../../kube/core/resources.ts';
+import { containersOf, type PodSpec } from '../../kube/pod/pod.ts';
+import { isKnown } from '../../snapshot/view.ts';
 import { resourceQuantities } from '../options.ts';
 import type { Context } from '../rule.ts';
 
@@ -34,7 +35,7 @@ export function policyBounds(options: BoundOptions | undefined): Bounds[] {
 /** The policy's bounds and those of the LimitRanges, as far as they are known. */
 export function allBounds(namespace: string, context: Context<unknown, 'LimitRange'>): Bounds[] {
   const all: Bounds[] = [];
-  for (const { bounds } of context.cluster.peek('LimitRange', namespace)) all.push(...bounds);
+  for (const { bounds } of context.cluster.bestEffort('LimitRange').list(namespace)) all.push(...bounds);
   all.push(...policyBounds(context.optionsOf(POLICY_BOUNDS)));
   return all;
 }
@@ -46,7 +47,7 @@ export function mayFill(spec: PodSpec, resource: string, { cluster }: Context<un
     const { requests, limits } = spec.resources;
     if (Object.keys(limits).length > 0 || Object.hasOwn(requests, resource)) return false;
   }
-  if (cluster.knows('LimitRange') || cluster.coverage('LimitRange') === 'no-source') return true;
+  if (isKnown(cluster.coverage('LimitRange')) || cluster.coverage('LimitRange') === 'no-source') return true;
   // A maximum or a ratio that we cannot see refuses a Pod without limits anyway, so only such a Pod is safe to fill.
   return containersOf(spec).every(({ container }) => amountOf(container.resources.limits, resource) === undefined);
 }

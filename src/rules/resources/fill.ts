@@ -1,16 +1,9 @@
-import { boundViolations, tightest, violationKey, type BoundName } from '../../kube/admission/bound-violations.ts';
 import { merged } from '../../base/decode.ts';
-import type { Bounds } from '../../kube/admission/limit-range.ts';
 import { formatPath } from '../../base/path.ts';
-import { containersTotal } from '../../kube/pod/cost.ts';
-import {
-  containersOf,
-  describeContainer,
-  mapResources,
-  type Container,
-  type PlacedContainer,
-  type PodSpec,
-} from '../../kube/pod/pod.ts';
+import { joinWords } from '../../base/wording.ts';
+import { boundViolations, tightest, violationKey, type BoundName } from '../../kube/admission/bound-violations.ts';
+import type { Bounds } from '../../kube/admission/limit-range.ts';
+import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
 import {
   divideRoundingUp,
   formatQuantity,
@@ -21,10 +14,17 @@ import {
   smaller,
   type Milli,
 } from '../../kube/core/quantity.ts';
-import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
 import { amountOf, SIDES, type ResourceList, type Resources, type Side } from '../../kube/core/resources.ts';
-import type { Edit, Problem } from '../rule.ts';
-import { joinWords } from '../../base/wording.ts';
+import { containersTotal } from '../../kube/pod/cost.ts';
+import {
+  containersOf,
+  describeContainer,
+  mapResources,
+  type Container,
+  type PlacedContainer,
+  type PodSpec,
+} from '../../kube/pod/pod.ts';
+import type { Edit, Patch } from '../problem.ts';
 
 /** A container's request and limit of one resource. */
 export interface Sizing {
@@ -40,7 +40,7 @@ interface Range {
   readonly ceiling: Milli | undefined;
 }
 
-interface Room {
+interface AllowedSizes {
   readonly requests: Range;
   readonly limits: Range;
   readonly ratio: Milli | undefined;
@@ -59,7 +59,7 @@ function clamp(amount: Milli, { floor, ceiling }: Range): Milli {
 }
 
 /** The bounds on a container, narrowed to its share of what the bounds on the whole Pod leave. */
-function roomIn(spec: PodSpec, bounds: readonly Bounds[], resource: string): Room {
+function allowedSizesIn(spec: PodSpec, bounds: readonly Bounds[], resource: string): AllowedSizes {
   const bound = (type: string, name: BoundName): Milli | undefined => tightest(bounds, type, name, resource)?.amount;
   const [podMin, podMax] = [bound('Pod', 'min'), bound('Pod', 'max')];
   const range = (side: Side): Range => {
@@ -75,20 +75,20 @@ function roomIn(spec: PodSpec, bounds: readonly Bounds[], resource: string): Roo
   return { requests: range('requests'), limits: range('limits'), ratio: bound('Container', 'maxLimitRequestRatio') };
 }
 
-function fit(stated: Sizing, wished: Sizing, room: Room, resource: string): Sizing {
-  const { ratio } = room;
+function fit(stated: Sizing, wished: Sizing, allowed: AllowedSizes, resource: string): Sizing {
+  const { ratio } = allowed;
   let { requests, limits } = stated;
   if (limits === undefined && wished.limits !== undefined) {
     const byRatio = requests && ratio ? roundDown((requests * ratio) / ONE, resource) : undefined;
-    const ceiling = least(room.limits.ceiling, byRatio);
+    const ceiling = least(allowed.limits.ceiling, byRatio);
     // A limit of zero would mean none.
-    limits = larger(clamp(wished.limits, { ...room.limits, ceiling }), requests ?? 0n) || undefined;
+    limits = larger(clamp(wished.limits, { ...allowed.limits, ceiling }), requests ?? 0n) || undefined;
   }
   // The API server would copy a new limit into a missing request, so that is spelt out.
   const wishedRequest = wished.requests ?? limits;
   if (requests === undefined && wishedRequest !== undefined) {
     const byRatio = limits && ratio ? roundUp(divideRoundingUp(limits * ONE, ratio), resource) : 0n;
-    const range = { floor: larger(room.requests.floor, byRatio), ceiling: least(room.requests.ceiling, limits) };
+    const range = { floor: larger(allowed.requests.floor, byRatio), ceiling: least(allowed.requests.ceiling, limits) };
     requests = clamp(wishedRequest, range);
     if (requests === 0n && wishedRequest > 0n) return stated;
   }
@@ -102,10 +102,10 @@ function withAmount(list: ResourceList, resource: string, amount: Milli | undefi
   return filled;
 }
 
-function fillOnce(spec: PodSpec, resource: string, wish: Wish, room: Room): PodSpec {
+function fillOnce(spec: PodSpec, resource: string, wish: Wish, allowed: AllowedSizes): PodSpec {
   return mapResources(spec, (container): Resources => {
     const stated = sizingOf(container, resource);
-    const fitted = fit(stated, wish(stated), room, resource);
+    const fitted = fit(stated, wish(stated), allowed, resource);
     const { resources } = container;
     const requests =
       stated.requests === undefined ? withAmount(resources.requests, resource, fitted.requests) : resources.requests;
@@ -131,9 +131,9 @@ export function addsFault(original: PodSpec, changed: PodSpec, bounds: readonly 
 /** Gives containers the wished values that they lack, moved inside the bounds. What would break the Pod is left out. */
 export function fillResource(spec: PodSpec, resource: string, wish: Wish, bounds: readonly Bounds[]): PodSpec {
   const requestsOnly: Wish = (stated) => ({ requests: wish(stated).requests });
-  const room = roomIn(spec, bounds, resource);
+  const allowed = allowedSizesIn(spec, bounds, resource);
   for (const attempt of [wish, requestsOnly]) {
-    const filled = fillOnce(spec, resource, attempt, room);
+    const filled = fillOnce(spec, resource, attempt, allowed);
     if (filled === spec) break;
     // Going on until nothing changes is what makes a second admission patch nothing.
     if (!addsFault(spec, filled, bounds)) return fillResource(filled, resource, wish, bounds);
@@ -141,7 +141,7 @@ export function fillResource(spec: PodSpec, resource: string, wish: Wish, bounds
   return spec;
 }
 
-function describeFill(placed: PlacedContainer, filled: Resources, source: string): Problem {
+function describeFill(placed: PlacedContainer, filled: Resources, source: string): Patch {
   const path = [...placed.path, 'resources'];
   const edits: Edit[] = [];
   const lacking: string[] = [];
@@ -164,14 +164,14 @@ function describeFill(placed: PlacedContainer, filled: Resources, source: string
   return { path, message, remedy: `set your own, or take the ${source}: ${joinWords(values)}`, edits };
 }
 
-/** One problem for each container that `filled` gives something. `source` completes "take the ...". */
-export function describeFills(spec: PodSpec, filled: PodSpec, source: string): Problem[] {
+/** One patch for each container that `filled` gives something. `source` completes "take the ...". */
+export function describeFills(spec: PodSpec, filled: PodSpec, source: string): Patch[] {
   if (filled === spec) return [];
   const after = containersOf(filled);
-  const problems: Problem[] = [];
+  const patches: Patch[] = [];
   containersOf(spec).forEach((placed, index) => {
     const resources = after[index]?.container.resources;
-    if (resources && resources !== placed.container.resources) problems.push(describeFill(placed, resources, source));
+    if (resources && resources !== placed.container.resources) patches.push(describeFill(placed, resources, source));
   });
-  return problems;
+  return patches;
 }

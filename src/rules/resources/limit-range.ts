@@ -1,12 +1,15 @@
+import { nameSome } from '../../base/wording.ts';
 import { boundViolations } from '../../kube/admission/bound-violations.ts';
-import { ONE } from '../../kube/core/quantity.ts';
 import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
+import { ONE } from '../../kube/core/quantity.ts';
+import { describeObject } from '../../kube/core/reference.ts';
 import { amountOf } from '../../kube/core/resources.ts';
-import { describeWorkload, isIdle, WORKLOAD_KINDS } from '../../kube/workload/workload.ts';
+import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
+import { isIdle } from '../../kube/workload/workload.ts';
+import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { defineRule } from '../rule.ts';
-import { nameSome } from '../../base/wording.ts';
 import { conflictProblem, violationProblem } from './bound-problems.ts';
 import { allBounds, mayFill, POLICY_BOUNDS, policyBounds } from './bounds.ts';
 import { describeFills, fillResource } from './fill.ts';
@@ -21,7 +24,7 @@ export const limitRange = defineRule({
     'denied only if every choice fails. A LimitRange that would break existing workloads gets a warning naming them.',
   defaultMode: 'enforce',
   needs: ['LimitRange', ...WORKLOAD_KINDS],
-  judgesResize: true,
+  on: ['resize'],
   example: {
     state: `apiVersion: v1
 kind: LimitRange
@@ -67,35 +70,35 @@ spec:
     return describeFills(spec, filled, "policy's bounds");
   },
 
-  *checkPod({ namespace, pod, written: asSent, workload }, context) {
+  *checkPod({ namespace, pod, prediction, origin }, context) {
     const { spec } = pod;
     // Only a template still shows which values are defaults.
-    const written = workload?.template ?? pod;
+    const sources = origin.type === 'template' ? prediction : PodPrediction.of(pod);
     const bounds = allBounds(namespace, context);
     const ofPolicy = boundViolations(spec, policyBounds(context.options));
-    for (const violation of ofPolicy) yield violationProblem(violation, written, bounds);
-    const ranges = context.cluster.list('LimitRange', namespace);
+    for (const violation of ofPolicy) yield violationProblem(violation, sources, bounds);
+    const ranges = context.cluster.require('LimitRange').list(namespace);
     // A Pod with a conflict never reaches /validate, so here a manifest may say more than the webhook could.
-    for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, asSent, ranges);
+    for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, prediction, ranges);
     const native = bounds.filter((one) => one.native);
-    for (const violation of boundViolations(spec, native)) yield violationProblem(violation, written, bounds);
+    for (const violation of boundViolations(spec, native)) yield violationProblem(violation, sources, bounds);
   },
 
   checkObject: {
     *LimitRange({ record }, context) {
       const broken = topWorkloads(context.cluster, record.namespace).filter((workload) => {
         // A Job's Pods have mostly been created already.
-        if (isIdle(workload) || workload.kind === 'Job') return false;
+        if (isIdle(workload) || workload.type.pods === 'to-completion') return false;
         const { spec } = context.podOf(workload);
         return boundViolations(spec, record.bounds).length > 0 || resourceConflicts(spec).length > 0;
       });
       if (broken.length === 0) return;
       yield {
         path: ['spec', 'limits'],
-        message: `new Pods of ${nameSome(broken.map(describeWorkload))} will be refused under this LimitRange`,
+        message: `new Pods of ${nameSome(broken.map(describeObject))} will be refused under this LimitRange`,
         remedy: 'resize them before their next rollout or restart, or change the bounds and defaults',
         key: 'breaks workloads',
-        ceiling: 'warn',
+        basis: 'likely',
       };
     },
   },

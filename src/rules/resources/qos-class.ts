@@ -1,18 +1,19 @@
 import * as z from 'zod';
-import { containerHolders, podLevelHolder, type Holder } from '../../kube/admission/bound-violations.ts';
 import { own } from '../../base/decode.ts';
+import { joinWords, nameSome } from '../../base/wording.ts';
+import { containerHolders, podLevelHolder, type Holder } from '../../kube/admission/bound-violations.ts';
 import type { Bounds } from '../../kube/admission/limit-range.ts';
-import { hasPodLevelResources, type PodSpec } from '../../kube/pod/pod.ts';
-import { isClassedByPodLevel, QOS_CLASSES, QOS_RESOURCES, qosClassOf } from '../../kube/pod/qos.ts';
 import { formatQuantity } from '../../kube/core/quantity.ts';
 import { amountOf } from '../../kube/core/resources.ts';
-import { defineRule, type Problem } from '../rule.ts';
-import { joinWords, nameSome } from '../../base/wording.ts';
+import { hasPodLevelResources, type PodSpec } from '../../kube/pod/pod.ts';
+import { isClassedByPodLevel, QOS_CLASSES, QOS_RESOURCES, qosClassOf } from '../../kube/pod/qos.ts';
+import type { Patch, Problem } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 import { allBounds, mayFill } from './bounds.ts';
 import { addsFault, describeFills, fillResource } from './fill.ts';
 import { resourceDefaults } from './resource-defaults.ts';
 
-function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[]): Problem[] {
+function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[]): Patch[] {
   const { requests = {}, limits = {} } = spec.resources ?? {};
   const lacking = QOS_RESOURCES.filter((resource) => own(requests, resource) && !own(limits, resource));
   const added = Object.fromEntries(lacking.map((resource) => [resource, own(requests, resource) ?? '']));

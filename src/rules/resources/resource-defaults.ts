@@ -46,7 +46,7 @@ spec:
   *patchPod({ namespace, pod: { spec } }, context) {
     const { options, cluster } = context;
     // A container that another webhook has just added is still without its LimitRange defaults.
-    const [native] = defaultChoices(cluster.peek('LimitRange', namespace)).choices;
+    const [native] = defaultChoices(cluster.bestEffort('LimitRange').list(namespace)).choices;
     const bounds = allBounds(namespace, context);
     let filled = spec;
     for (const resource of FILLABLE_RESOURCES) {
@@ -59,6 +59,6 @@ spec:
       filled = fillResource(filled, resource, () => wished, bounds);
     }
     yield* describeFills(spec, filled, 'defaults');
-    if (cluster.coverage('LimitRange') !== 'no-source') cluster.expectKnown('LimitRange');
+    if (cluster.coverage('LimitRange') !== 'no-source') cluster.require('LimitRange');
   },
 });

@@ -1,20 +1,21 @@
 import * as z from 'zod';
 import type { Path } from '../../base/path.ts';
-import { containersOf, describeContainer } from '../../kube/pod/pod.ts';
 import { formatQuantity, isBytes, ONE, type Milli } from '../../kube/core/quantity.ts';
 import { amountOf, SIDE_NOUN, SIDES, type Resources } from '../../kube/core/resources.ts';
-import { defineRule, type Problem } from '../rule.ts';
+import { containersOf, describeContainer } from '../../kube/pod/pod.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 
 const MEBIBYTE: Milli = 1024n * 1024n * ONE;
 /** Larger fractions come from values such as `0.1Gi`, which are meant. */
 const SMALLEST_MEANT_BYTES: Milli = MEBIBYTE / 16n;
 
-interface Slip {
+interface UnitMistake {
   readonly meaning: string;
   readonly meant: string;
 }
 
-function slipIn(resource: string, amount: Milli, maxCores: number): Slip | undefined {
+function mistakeIn(resource: string, amount: Milli, maxCores: number): UnitMistake | undefined {
   if (amount <= 0n) return undefined;
   if (resource === 'cpu') {
     if (amount < BigInt(maxCores) * ONE || amount % ONE !== 0n) return undefined;
@@ -28,16 +29,16 @@ function slipIn(resource: string, amount: Milli, maxCores: number): Slip | undef
   return { meaning: `${bytes} bytes`, meant: bytes <= 16n ? `${bytes}Gi` : `${bytes}Mi` };
 }
 
-function* slipsOf(label: string, path: Path, stated: Resources, maxCores: number): Iterable<Problem> {
+function* mistakesOf(label: string, path: Path, stated: Resources, maxCores: number): Iterable<Problem> {
   for (const side of SIDES) {
     for (const resource in stated[side]) {
       const amount = amountOf(stated[side], resource) ?? 0n;
-      const slip = slipIn(resource, amount, maxCores);
-      if (slip === undefined) continue;
+      const mistake = mistakeIn(resource, amount, maxCores);
+      if (mistake === undefined) continue;
       yield {
         path: [...path, 'resources', side, resource],
-        message: `${label} has ${resource} ${SIDE_NOUN[side]} ${formatQuantity(amount, resource)}, which is ${slip.meaning}`,
-        remedy: `write ${slip.meant} if that is what you mean`,
+        message: `${label} has ${resource} ${SIDE_NOUN[side]} ${formatQuantity(amount, resource)}, which is ${mistake.meaning}`,
+        remedy: `write ${mistake.meant} if that is what you mean`,
       };
     }
   }
@@ -54,7 +55,7 @@ export const resourceUnits = defineRule({
     suspectCores: z.int().min(2).default(100).describe('Whole numbers of cores from this one up count as slips.'),
   }),
   needs: [],
-  judgesResize: true,
+  on: ['resize'],
   example: {
     manifest: `apiVersion: v1
 kind: Pod
@@ -66,10 +67,11 @@ spec:
       resources: { requests: { cpu: 500, memory: 512m } }`,
   },
 
-  *checkPod({ written: { spec } }, { options: { suspectCores } }) {
+  *checkPod({ prediction }, { options: { suspectCores } }) {
+    const { spec } = prediction.written;
     for (const placed of containersOf(spec)) {
-      yield* slipsOf(describeContainer(placed), placed.path, placed.container.resources, suspectCores);
+      yield* mistakesOf(describeContainer(placed), placed.path, placed.container.resources, suspectCores);
     }
-    if (spec.resources !== undefined) yield* slipsOf('the Pod', ['spec'], spec.resources, suspectCores);
+    if (spec.resources !== undefined) yield* mistakesOf('the Pod', ['spec'], spec.resources, suspectCores);
   },
 });

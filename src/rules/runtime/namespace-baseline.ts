@@ -40,12 +40,12 @@ metadata: { name: shop }`,
 
   *inspectNamespace(namespace, { cluster, options }) {
     const lacking = KINDS.filter(
-      (kind) => options.require.includes(kind) && cluster.peek(kind, namespace).length === 0,
+      (kind) => options.require.includes(kind) && cluster.bestEffort(kind).list(namespace).length === 0,
     );
     for (const kind of lacking.filter((one) => cluster.coverage(one) === 'complete')) {
       const { harm, remedy } = BASELINE[kind];
       yield { path: [], message: `namespace "${namespace}" has no ${kind}, so ${harm}`, remedy };
     }
-    for (const kind of lacking) cluster.expectComplete(kind);
+    for (const kind of lacking) cluster.require(kind, 'complete');
   },
 });

@@ -1,19 +1,21 @@
 import * as z from 'zod';
-import { podsAtOnce } from '../../kube/workload/job.ts';
 import type { Path } from '../../base/path.ts';
-import type { Trouble } from '../../kube/pod/trouble.ts';
+import { count } from '../../base/wording.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
-import { daemonNodes } from '../../kube/workload/daemon-nodes.ts';
-import { templatePath, type Workload } from '../../kube/workload/workload.ts';
+import type { Trouble } from '../../kube/pod/trouble.ts';
+import { podsAtOnce } from '../../kube/workload/job.ts';
+import { WORKLOAD_KINDS, workloadTypeOf } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import { daemonNodes } from '../../simulate/controller/daemon-nodes.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { childrenOf, podsOwnedBy } from '../../snapshot/workloads.ts';
-import { defineRule, type Context, type Problem, type Running } from '../rule.ts';
-import { count } from '../../base/wording.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type Running } from '../rule.ts';
 import { diagnose, remedyForRefusal, type Diagnosis } from './diagnosis.ts';
 
 const HOUR_MS = 3_600_000;
 const DELAYS: readonly Trouble['cause'][] = ['gated', 'unassigned', 'starting', 'unready'];
-const NEEDS = ['Pod', 'ReplicaSet', 'Job', 'Node', 'Event'] as const;
+const NEEDS = ['Pod', ...WORKLOAD_KINDS, 'Node', 'Event'] as const;
 
 const options = z.strictObject({
   graceSeconds: z
@@ -34,7 +36,7 @@ function isDue({ cause, at }: Trouble, pod: PodRecord, now: Date, settings: Runt
 }
 
 function pathOf({ container: name }: Trouble, { field }: Diagnosis, pod: PodRecord, workload?: Workload): Path {
-  const prefix = workload === undefined ? [] : templatePath(workload.kind);
+  const prefix = workload === undefined ? [] : workload.type.paths.template;
   if (name === undefined) return [...prefix, 'spec', ...field];
   const { spec } = workload?.template ?? pod.profile.sample;
   // An injected container is not in the template.
@@ -62,26 +64,29 @@ function* failingPods(
   }
   for (const { first, pods: struck } of byCause.values()) {
     const share = workload === undefined ? '' : `${struck} of ${count(pods.length, 'Pod')}: `;
-    yield { ...first, message: share + first.message, ceiling: 'warn' };
+    yield { ...first, message: share + first.message, basis: 'likely' };
   }
 }
 
-function wantedBy({ kind, replicas = 0, job: run, paused, template }: Workload, { cluster }: RuntimeContext): number {
-  if (kind === 'DaemonSet') return daemonNodes(template.spec, cluster.peek('Node', '')).length;
-  if (run === undefined) return replicas;
-  return paused ? 0 : podsAtOnce(run, replicas);
+function wantedBy({ type, replicas = 0, job, paused, template }: Workload, { cluster }: RuntimeContext): number {
+  if (type.pods === 'per-node') return daemonNodes(template.spec, cluster.bestEffort('Node').list('')).length;
+  if (job === undefined) return replicas;
+  return paused ? 0 : podsAtOnce(job, replicas);
 }
 
 /** An Event outlives its cause by up to an hour, so it counts only while Pods are missing. */
 function refusalOf(workload: Workload, context: RuntimeContext): string | undefined {
   const { cluster } = context;
-  const { kind, namespace, createFailure } = workload;
-  if (kind !== 'StatefulSet' && kind !== 'DaemonSet' && kind !== 'Job') return createFailure;
-  const [latest] = cluster.peekOwned('Event', namespace, workload).toSorted((a, b) => b.at - a.at);
+  const { type, namespace, createFailure } = workload;
+  if (type.reportsFailedCreate !== 'event') return createFailure;
+  const [latest] = cluster
+    .bestEffort('Event')
+    .ownedBy(namespace, workload)
+    .toSorted((a, b) => b.at - a.at);
   if (latest === undefined) return undefined;
   const pods = podsOwnedBy(cluster, workload).filter(isActive);
   // A StatefulSet makes its next Pod only when the last is ready.
-  if (kind === 'StatefulSet' && pods.some(({ state }) => state !== 'ready')) return undefined;
+  if (type.identity === 'ordinal' && pods.some(({ state }) => state !== 'ready')) return undefined;
   return pods.length < wantedBy(workload, context) ? latest.refusal : undefined;
 }
 
@@ -119,13 +124,13 @@ status:
       const refusal = makers.map((one) => refusalOf(one, context)).find((one) => one !== undefined);
       if (refusal !== undefined) {
         const message = `its Pods are refused (FailedCreate): ${refusal}`;
-        yield { path: templatePath(workload.kind), message, remedy: remedyForRefusal(refusal), ceiling: 'warn' };
+        yield { path: workload.type.paths.template, message, remedy: remedyForRefusal(refusal), basis: 'likely' };
       }
-      cluster.expectReadable('Pod');
+      cluster.require('Pod', 'readable');
     }
     yield* failingPods(pods, running, context);
-    const { kind } = workload ?? {};
-    const tellsByEvent = kind === 'StatefulSet' || kind === 'DaemonSet' || kind === 'Job' || kind === 'CronJob';
-    if (tellsByEvent && cluster.coverage('Event') === 'forbidden') cluster.expectKnown('Event');
+    const podMaker = workloadTypeOf(workload?.type.ownsPodsThrough) ?? workload?.type;
+    const tellsByEvent = podMaker?.reportsFailedCreate === 'event';
+    if (tellsByEvent && cluster.coverage('Event') === 'forbidden') cluster.require('Event');
   },
 });

@@ -1,20 +1,17 @@
 import * as z from 'zod';
-import {
-  describeAutoscaler,
-  workloadKindOf,
-  type Autoscaler,
-  type AnyAutoscaler,
-} from '../../kube/objects/autoscaler.ts';
+import { joinWords } from '../../base/wording.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
 import {
   ANY_CONTAINER,
   setsRequest,
   VERTICAL_RESOURCES,
   type VerticalPodAutoscaler,
 } from '../../kube/objects/vertical-autoscaler.ts';
-import { WORKLOAD_KINDS } from '../../kube/workload/workload.ts';
+import { WORKLOAD_KINDS, workloadTypeOf } from '../../kube/workload/types.ts';
 import { aimedAt, AUTOSCALER_KINDS, autoscalersAt, isManaged } from '../../snapshot/autoscalers.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { joinWords } from '../../base/wording.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { measuredContainers } from './request-gaps.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, 'VerticalPodAutoscaler', ...WORKLOAD_KINDS] as const;
@@ -30,14 +27,10 @@ const options = z.strictObject({
 
 type ConflictContext = Context<z.infer<typeof options>, (typeof NEEDS)[number]>;
 
-function targetName({ target }: AnyAutoscaler): string {
-  return `${target.kind} "${target.name}"`;
-}
-
 /** Until the target is there, it may have any container. */
 function containersUnder(vpa: VerticalPodAutoscaler, { cluster }: ConflictContext): string[] {
-  const kind = workloadKindOf(vpa.target);
-  const workload = kind && cluster.peekAt(kind, vpa.namespace, vpa.target.name);
+  const type = workloadTypeOf(vpa.target);
+  const workload = type && cluster.bestEffort(type.name).get(vpa.namespace, vpa.target.name);
   if (workload === undefined) return [ANY_CONTAINER, ...vpa.policies.map(({ containerName }) => containerName)];
   return measuredContainers(workload.template.spec).map(({ container }) => container.name);
 }
@@ -57,9 +50,9 @@ function* feedback(
   if (shared.length === 0) return;
   const resources = joinWords(shared);
   yield {
-    message: `${describeAutoscaler(autoscaler)} and ${describeAutoscaler(vpa)} both steer ${targetName(vpa)} by ${resources}`,
+    message: `${describeObject(autoscaler)} and ${describeObject(vpa)} both steer ${describeObject(vpa.target)} by ${resources}`,
     remedy: `leave ${resources} out of the VPA's controlledResources, or set its updateMode to "Off"`,
-    ceiling: 'warn',
+    basis: 'likely',
   };
 }
 
@@ -74,14 +67,14 @@ function* checkHorizontal({ record }: ObjectChange<Autoscaler>, context: Conflic
       other.kind === record.kind ? '' : ', or let the ScaledObject take the HPA over with transfer-hpa-ownership';
     yield {
       path,
-      message: `${describeAutoscaler(record)} and ${describeAutoscaler(other)} both set the replicas of ${targetName(record)}`,
+      message: `${describeObject(record)} and ${describeObject(other)} both set the replicas of ${describeObject(record.target)}`,
       remedy: `keep one and give it all the metrics${transfer}`,
     };
   }
   for (const vpa of aimedAt(cluster, 'VerticalPodAutoscaler', namespace, target)) {
     for (const problem of feedback(record, vpa, context)) yield { ...problem, path };
   }
-  for (const kind of AUTOSCALER_KINDS) cluster.expectKnown(kind);
+  for (const kind of AUTOSCALER_KINDS) cluster.require(kind);
 }
 
 function* checkVertical({ record }: ObjectChange<VerticalPodAutoscaler>, context: ConflictContext): Generator<Problem> {
@@ -96,11 +89,11 @@ function* checkVertical({ record }: ObjectChange<VerticalPodAutoscaler>, context
     if (other.name === record.name || !other.updates) continue;
     yield {
       path,
-      message: `${describeAutoscaler(record)} and ${describeAutoscaler(other)} both set the requests of ${targetName(record)}`,
+      message: `${describeObject(record)} and ${describeObject(other)} both set the requests of ${describeObject(record.target)}`,
       remedy: 'keep one and give it all the container policies',
     };
   }
-  for (const kind of AUTOSCALER_KINDS) cluster.expectKnown(kind);
+  for (const kind of AUTOSCALER_KINDS) cluster.require(kind);
 }
 
 export const autoscalerConflict = defineRule({

@@ -1,25 +1,28 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import { count } from '../../base/wording.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
 import type { Metric } from '../../kube/objects/scaling-metrics.ts';
-import { describeWorkload, templatePath, WORKLOAD_KINDS, type Workload } from '../../kube/workload/workload.ts';
+import { isScalable, WORKLOAD_KINDS } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
 import { AUTOSCALER_KINDS, autoscalersOf, isManaged, targetOf } from '../../snapshot/autoscalers.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
-import { count } from '../../base/wording.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { gapIn, type Gap } from './request-gaps.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, ...WORKLOAD_KINDS, 'LimitRange', 'Pod', 'ControllerRevision'] as const;
 type RequestContext = Context<unknown, (typeof NEEDS)[number]>;
 
-// The same release may yet bring the requests or a LimitRange, hence the ceiling.
+// The same release may yet bring the requests or a LimitRange, so this is never certain.
 function problemOf(
   autoscaler: Autoscaler,
   metric: Metric,
   { fault, remedy }: Omit<Gap, 'path'>,
 ): Omit<Problem, 'path'> {
   const measure = `${metric.resource}${metric.utilization ? ' utilization' : ''}`;
-  return { message: `${describeAutoscaler(autoscaler)} cannot measure ${measure}: ${fault}`, remedy, ceiling: 'warn' };
+  return { message: `${describeObject(autoscaler)} cannot measure ${measure}: ${fault}`, remedy, basis: 'likely' };
 }
 
 /** Pods that were created before the defaults which their template now gets. */
@@ -32,7 +35,7 @@ function predatingPods(workload: Workload, metric: Metric, { cluster }: RequestC
   );
   if (length === 0) return undefined;
   return {
-    fault: `${describeWorkload(workload)} has ${count(length, 'Pod')} from before its default ${resource} request`,
+    fault: `${describeObject(workload)} has ${count(length, 'Pod')} from before its default ${resource} request`,
     remedy: `restart it, or set resources.requests.${resource}`,
   };
 }
@@ -42,10 +45,10 @@ function* check({ record }: ObjectChange<Autoscaler>, context: RequestContext): 
   const metrics = record.metrics.filter(({ resource }) => resource !== undefined);
   const workload = metrics.length === 0 || isManaged(cluster, record) ? undefined : targetOf(cluster, record);
   if (workload === undefined) return;
-  cluster.expectReadable('LimitRange');
+  cluster.require('LimitRange', 'readable');
   const { spec } = context.podOf(workload);
   for (const metric of metrics) {
-    const gap = gapIn(spec, metric, describeWorkload(workload)) ?? predatingPods(workload, metric, context);
+    const gap = gapIn(spec, metric, describeObject(workload)) ?? predatingPods(workload, metric, context);
     if (gap !== undefined) yield { ...problemOf(record, metric, gap), path: metric.path };
   }
 }
@@ -84,16 +87,16 @@ spec:
   },
 
   *checkWorkload({ workload, pod }, { cluster }) {
-    if (!isScalable(workload.kind)) return;
+    if (!isScalable(workload.type)) return;
     for (const autoscaler of autoscalersOf(cluster, workload)) {
-      cluster.expectReadable('LimitRange');
+      cluster.require('LimitRange', 'readable');
       for (const metric of autoscaler.metrics) {
-        const gap = gapIn(pod.spec, metric, describeWorkload(workload));
+        const gap = gapIn(pod.spec, metric, describeObject(workload));
         if (gap === undefined) continue;
-        yield { ...problemOf(autoscaler, metric, gap), path: [...templatePath(workload.kind), ...gap.path] };
+        yield { ...problemOf(autoscaler, metric, gap), path: [...workload.type.paths.template, ...gap.path] };
       }
     }
-    cluster.expectKnown('HorizontalPodAutoscaler');
+    cluster.require('HorizontalPodAutoscaler');
   },
 
   checkObject: { HorizontalPodAutoscaler: check, ScaledObject: check },

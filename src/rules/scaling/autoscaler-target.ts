@@ -1,14 +1,24 @@
 import * as z from 'zod';
-import { describeAutoscaler, isScalable, workloadKindOf, type Autoscaler } from '../../kube/objects/autoscaler.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
 import { CUSTOM_METRICS, EXTERNAL_METRICS, RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
-import { isWorkloadKind, WORKLOAD_KINDS, WORKLOAD_TYPES, type WorkloadKind } from '../../kube/workload/workload.ts';
+import {
+  isScalable,
+  WORKLOAD_KINDS,
+  WORKLOAD_TYPES,
+  workloadTypeOf,
+  type WorkloadKind,
+  type WorkloadType,
+} from '../../kube/workload/types.ts';
+import { hasParent } from '../../kube/workload/workload.ts';
 import { isManaged } from '../../snapshot/autoscalers.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
-import { defineRule, type Context, type ObjectChange, type Problem } from '../rule.ts';
+import type { Problem } from '../problem.ts';
+import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 
 const NEEDS = [...WORKLOAD_KINDS, 'ScaledObject', 'APIService'] as const;
 const PATH = ['spec', 'scaleTargetRef'];
-const SCALABLE = WORKLOAD_KINDS.filter(isScalable);
+const SCALABLE = WORKLOAD_TYPES.filter(isScalable);
 /** No custom resource can be in these, so all that can scale in them is known. */
 const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(['', 'apps', 'batch', 'extensions']);
 
@@ -26,18 +36,19 @@ const options = z.strictObject({
 });
 
 function subjectOf(autoscaler: Autoscaler): string {
-  return `${describeAutoscaler(autoscaler)} targets ${autoscaler.target.kind} "${autoscaler.target.name}"`;
+  return `${describeObject(autoscaler)} targets ${autoscaler.target.kind} "${autoscaler.target.name}"`;
 }
 
 /** For a target outside the kinds that can scale. A custom resource is taken on trust. */
 function* unscalable(autoscaler: Autoscaler): Generator<Problem> {
   const { group, kind } = autoscaler.target;
   if (!BUILT_IN_GROUPS.has(group)) return;
-  if (isWorkloadKind(kind) && isScalable(kind)) {
+  const meant = SCALABLE.find((type) => type.kind === kind);
+  if (meant !== undefined) {
     yield {
       path: [...PATH, 'apiVersion'],
       message: `${subjectOf(autoscaler)} in ${group ? `API group "${group}"` : 'the core API group'}, which has no such kind`,
-      remedy: `set apiVersion: ${WORKLOAD_TYPES[kind].group ? 'apps/v1' : 'v1'}`,
+      remedy: `set apiVersion: ${[meant.group, meant.version].filter(Boolean).join('/')}`,
       standsAlone: true,
     };
     return;
@@ -52,25 +63,27 @@ function* unscalable(autoscaler: Autoscaler): Generator<Problem> {
 
 function* unreachable(
   autoscaler: Autoscaler,
-  kind: WorkloadKind,
+  type: WorkloadType,
   cluster: ClusterView<WorkloadKind>,
 ): Generator<Problem> {
   const { namespace, target } = autoscaler;
-  const found = cluster.get(kind, namespace, target.name);
+  const found = cluster.require(type.name).get(namespace, target.name);
   if (found === undefined) {
-    cluster.expectComplete(kind);
-    const namesake = SCALABLE.find((other) => cluster.peekAt(other, namespace, target.name) !== undefined);
+    cluster.require(type.name, 'complete');
+    const namesake = SCALABLE.find(
+      (other) => cluster.bestEffort(other.name).get(namespace, target.name) !== undefined,
+    )?.kind;
     yield {
       path: [...PATH, namesake ? 'kind' : 'name'],
       message: `${subjectOf(autoscaler)}, which does not exist${namesake ? `, though a ${namesake} has that name` : ''}`,
-      remedy: `correct scaleTargetRef, unless the ${kind} simply comes later`,
-      ceiling: 'warn',
+      remedy: `correct scaleTargetRef, unless the ${type.kind} simply comes later`,
+      basis: 'likely',
     };
-  } else if (found.owner?.kind === 'Deployment') {
+  } else if (found.owner !== undefined && hasParent(found)) {
     yield {
       path: PATH,
-      message: `${subjectOf(autoscaler)}, whose replicas Deployment "${found.owner.name}" will set back`,
-      remedy: 'target the Deployment',
+      message: `${subjectOf(autoscaler)}, whose replicas ${describeObject(found.owner)} will set back`,
+      remedy: `target the ${found.owner.kind}`,
     };
   }
 }
@@ -79,17 +92,17 @@ function* unserved(autoscaler: Autoscaler, cluster: ClusterView<'APIService'>): 
   for (const [api, provider] of Object.entries(PROVIDERS)) {
     const metric = autoscaler.metrics.find((one) => one.api === api);
     if (metric === undefined) continue;
-    const services = cluster.find('APIService', api);
+    const services = cluster.require('APIService').find(api);
     if (services.some(({ available }) => available)) continue;
     const [down] = services;
-    if (down === undefined) cluster.expectComplete('APIService');
+    if (down === undefined) cluster.require('APIService', 'complete');
     yield {
       path: metric.path,
-      message: `${describeAutoscaler(autoscaler)} reads ${api}, ${down ? `whose APIService "${down.name}" is not available` : 'which the cluster does not serve'}`,
+      message: `${describeObject(autoscaler)} reads ${api}, ${down ? `whose APIService "${down.name}" is not available` : 'which the cluster does not serve'}`,
       remedy: down
         ? `repair ${provider}, unless it is still starting`
         : `install ${provider}, unless it simply comes later`,
-      ceiling: 'warn',
+      basis: 'likely',
     };
   }
 }
@@ -99,8 +112,8 @@ function* check(
   { cluster, options: { metricsApis } }: Context<z.infer<typeof options>, (typeof NEEDS)[number]>,
 ): Generator<Problem> {
   if (isManaged(cluster, record)) return;
-  const kind = workloadKindOf(record.target);
-  yield* kind !== undefined && isScalable(kind) ? unreachable(record, kind, cluster) : unscalable(record);
+  const type = workloadTypeOf(record.target);
+  yield* type !== undefined && isScalable(type) ? unreachable(record, type, cluster) : unscalable(record);
   if (metricsApis) yield* unserved(record, cluster);
 }
 

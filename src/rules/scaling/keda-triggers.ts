@@ -1,9 +1,11 @@
 import * as z from 'zod';
-import { describeAutoscaler, minReplicasPath } from '../../kube/objects/autoscaler.ts';
-import { isTimeZone, scheduleFault } from '../../kube/core/cron.ts';
 import { decodeAt, listOf, optionalInteger, text, textMap, type StringMap } from '../../base/decode.ts';
+import { isTimeZone, scheduleFault } from '../../kube/core/cron.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { minReplicasPath } from '../../kube/objects/autoscaler.ts';
 import { RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
-import { defineRule, type Problem } from '../rule.ts';
+import type { Basis, Problem } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 
 const MAX_QUOTED_LENGTH = 60;
 const SCHEDULE = 'write minute, hour, day of the month, month and day of the week, such as "0 6 * * 1-5"';
@@ -11,7 +13,7 @@ const SCHEDULE = 'write minute, hour, day of the month, month and day of the wee
 interface CronField {
   readonly remedy: string;
   readonly faultOf: (value: string) => string | undefined;
-  readonly ceiling?: 'warn';
+  readonly basis?: Basis;
 }
 
 const CRON_FIELDS: Readonly<Record<string, CronField>> = {
@@ -19,7 +21,7 @@ const CRON_FIELDS: Readonly<Record<string, CronField>> = {
     remedy: 'use a name from the IANA database, such as Europe/Berlin or UTC',
     faultOf: (value) => (isTimeZone(value) ? undefined : 'there is no such zone'),
     // KEDA's copy of the database may be newer than ours.
-    ceiling: 'warn',
+    basis: 'likely',
   },
   start: { remedy: SCHEDULE, faultOf: scheduleFault },
   end: { remedy: SCHEDULE, faultOf: scheduleFault },
@@ -37,13 +39,13 @@ const cronSettings = listOf((trigger): StringMap | undefined =>
 function* cronProblems(settings: StringMap, index: number, owner: string): Generator<Problem> {
   const path = ['spec', 'triggers', index, 'metadata'];
   const subject = `a cron trigger of ${owner}`;
-  for (const [field, { remedy, faultOf, ceiling }] of Object.entries(CRON_FIELDS)) {
+  for (const [field, { remedy, faultOf, basis }] of Object.entries(CRON_FIELDS)) {
     const value = settings[field];
     const fault = value && faultOf(value);
     if (!value) yield { path: [...path, field], message: `${subject} has no ${field}`, remedy };
     else if (fault) {
       const message = `${subject} has ${field} ${JSON.stringify(value.slice(0, MAX_QUOTED_LENGTH))}, but ${fault}`;
-      yield { path: [...path, field], message, remedy, ceiling };
+      yield { path: [...path, field], message, remedy, basis };
     }
   }
   if (settings.start && settings.start === settings.end) {
@@ -78,7 +80,7 @@ spec:
 
   checkObject: {
     *ScaledObject({ record, object }) {
-      const owner = describeAutoscaler(record);
+      const owner = describeObject(record);
       const { metrics, minReplicas } = record;
       if (metrics.length > 0 && metrics.every(({ api }) => api === RESOURCE_METRICS)) {
         const message = `${owner} scales to zero on cpu or memory triggers alone, which cannot wake a workload`;

@@ -1,7 +1,11 @@
 import type { Path } from '../../base/path.ts';
-import { nameSome } from '../../base/wording.ts';
+import { formatQuantity } from '../../kube/core/quantity.ts';
+import type { LabelSelector } from '../../kube/core/selector.ts';
+import { HOSTNAME_LABEL } from '../../kube/objects/node.ts';
+import type { Mismatch, Reason, Rejection, UnmetRequirement } from '../../simulate/scheduler/reasons.ts';
+import { describeTaint, remedyForTaints } from './taints.ts';
 
-/** Why a Node does not take a Pod. */
+/** A reason of the scheduler's, in words. */
 export interface Cause {
   /** Follows a number of Nodes: `with the taint gpu:NoSchedule`. */
   readonly text: string;
@@ -12,45 +16,136 @@ export interface Cause {
   readonly nearness: number;
 }
 
-export const NEARNESS = { unselected: 0, barred: 1, small: 2, full: 3, constrained: 4 } as const;
+const NEARNESS = { unselected: 0, barred: 1, small: 2, full: 3, constrained: 4 } as const;
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const AFFINITY = ['spec', 'affinity', 'podAffinity'];
+const SPREAD = ['spec', 'topologySpreadConstraints'];
+const PREFER_AFFINITY = 'make the Pod affinity preferred';
 
-const MAX_REMEDIES = 2;
+function describeSelector({ matchLabels = {}, matchExpressions = [] }: LabelSelector = {}): string {
+  const parts = [
+    ...Object.entries(matchLabels).map((pair) => pair.join('=')),
+    ...matchExpressions.map(({ key, operator, values = [] }) => `${key} ${operator} ${values.join('|')}`.trim()),
+  ];
+  return parts.join(',') || 'any labels';
+}
 
-/** Counts Nodes by cause. */
-export class Causes {
-  readonly #counted = new Map<string, { cause: Cause; nodes: number }>();
+function inDomain(topologyKey: string): string {
+  return topologyKey === HOSTNAME_LABEL ? '' : ` in the same ${topologyKey}`;
+}
 
-  add(cause: Cause, nodes = 1): void {
-    const known = this.#counted.get(cause.text);
-    if (known === undefined) this.#counted.set(cause.text, { cause, nodes });
-    else {
-      known.nodes += nodes;
-      if (cause.nearness > known.cause.nearness) known.cause = cause;
+function describeUnmet(unmet: UnmetRequirement): string {
+  if (unmet.of === 'empty-term') return 'outside an empty affinity term';
+  const { key, operator, values = [] } = unmet.requirement;
+  if (unmet.of === 'name') return `${operator === 'In' ? 'not named' : 'with the excluded name'} "${values.join()}"`;
+  if (operator === 'Gt' || operator === 'Lt')
+    return `without a label ${key} ${operator === 'Gt' ? 'above' : 'below'} ${values.join()}`;
+  const label = values.length > 0 ? `${key}=${values.join('|')}` : key;
+  return operator === 'NotIn' || operator === 'DoesNotExist'
+    ? `with the excluded label ${label}`
+    : `without the label ${label}`;
+}
+
+function unselected(mismatch: Mismatch): Cause {
+  const nearness = NEARNESS.unselected;
+  if (mismatch.by === 'nodeSelector') {
+    const { key, value } = mismatch;
+    return {
+      text: `without the label ${key}=${value}`,
+      path: ['spec', 'nodeSelector', key],
+      remedy: 'correct the nodeSelector',
+      nearness,
+    };
+  }
+  const text = [...new Set(mismatch.terms.map(describeUnmet))].join(', also ') || 'outside an affinity without terms';
+  return { text, path: ['spec', 'affinity', 'nodeAffinity'], remedy: 'correct the node affinity', nearness };
+}
+
+/** A cure is offered only for a Node that the Pod selects. */
+function barred(text: string, remedy: string | undefined, mismatch: Mismatch | undefined): Cause {
+  if (mismatch === undefined) {
+    return { text, path: ['spec', 'tolerations'], remedy, nearness: remedy ? NEARNESS.barred : NEARNESS.unselected };
+  }
+  const further = unselected(mismatch);
+  return { ...further, text: `${text}, also ${further.text}` };
+}
+
+function insufficient({ resource, requested, measure, most }: Extract<Reason, { code: 'insufficient' }>): Cause {
+  const best = most > 0n ? `at most ${formatQuantity(most, resource)}` : 'none';
+  return {
+    text: `without ${formatQuantity(requested, resource)} ${resource} ${measure} (${best})`,
+    path: ['spec', 'containers', 0, 'resources', 'requests'],
+    remedy: most > 0n ? `lower the Pod's ${resource} request` : undefined,
+    nearness: measure === 'allocatable' ? NEARNESS.small : NEARNESS.full,
+  };
+}
+
+function constrained(text: string, path: Path, remedy: string): Cause {
+  return { text, path, remedy, nearness: NEARNESS.constrained };
+}
+
+function skewed(reason: Extract<Reason, { code: 'max-skew' }>): Cause {
+  const { index, topologyKey, maxSkew, minDomains, domains } = reason;
+  const [text, path] = [`at maxSkew ${maxSkew} over ${topologyKey}`, [...SPREAD, index]];
+  if (domains < minDomains)
+    return constrained(`${text} (${domains} of minDomains ${minDomains})`, path, 'lower minDomains');
+  const remedy =
+    reason.toleratedDomains < domains ? 'set nodeTaintsPolicy: Honor' : 'set whenUnsatisfiable: ScheduleAnyway';
+  return constrained(text, path, remedy);
+}
+
+/** For a Pod of this namespace. */
+export function causeOf({ reason, example }: Rejection, namespace: string): Cause {
+  switch (reason.code) {
+    case 'unselected':
+      return unselected(reason.mismatch);
+    case 'cordoned':
+      return barred('cordoned', `uncordon Node "${example}"`, reason.mismatch);
+    case 'taint':
+      return barred(
+        `with the taint ${describeTaint(reason.taints[0])}`,
+        remedyForTaints(reason.taints),
+        reason.mismatch,
+      );
+    case 'too-many-pods':
+      return { text: 'at the limit of Pods', path: ['spec'], nearness: NEARNESS.full };
+    case 'insufficient':
+      return insufficient(reason);
+    case 'host-port':
+      return constrained(
+        `with host port ${reason.port.port}/${reason.port.protocol} in use`,
+        ['spec', 'containers'],
+        'use a Service in place of the host port',
+      );
+    case 'anti-affinity':
+      return constrained(
+        `barred by anti-affinity to ${describeSelector(reason.term.labelSelector)}${inDomain(reason.term.topologyKey)}`,
+        ['spec', 'affinity', 'podAntiAffinity', REQUIRED, reason.index],
+        'make the anti-affinity preferred',
+      );
+    case 'existing-anti-affinity': {
+      // Whoever reads the warning may not be allowed to see the Pods of another namespace.
+      const pods =
+        reason.example.namespace === namespace ? `Pods such as "${reason.example.name}"` : "another namespace's Pods";
+      return constrained(
+        `barred by the anti-affinity of ${pods}${inDomain(reason.topologyKey)}`,
+        ['metadata', 'labels'],
+        'change the labels that it selects',
+      );
     }
-  }
-
-  include(others: Causes): void {
-    for (const { cause, nodes } of others.#counted.values()) this.add(cause, nodes);
-  }
-
-  #ranked(): { cause: Cause; nodes: number }[] {
-    return [...this.#counted.values()].toSorted(
-      (a, b) => b.cause.nearness - a.cause.nearness || b.nodes - a.nodes || (a.cause.text < b.cause.text ? -1 : 1),
-    );
-  }
-
-  get path(): Path {
-    return this.#ranked()[0]?.cause.path ?? ['spec'];
-  }
-
-  get remedies(): string[] {
-    return [...new Set(this.#ranked().flatMap(({ cause }) => cause.remedy ?? []))].slice(0, MAX_REMEDIES);
-  }
-
-  /** `2 Nodes with the taint gpu:NoSchedule and 1 cordoned`. */
-  describe(): string {
-    const noun = (nodes: number): string => (nodes === 1 ? ' Node' : ' Nodes');
-    const parts = this.#ranked().map(({ cause, nodes }, at) => `${nodes}${at === 0 ? noun(nodes) : ''} ${cause.text}`);
-    return nameSome(parts).replace(/ and (\d+) more$/, ' and $1 more causes');
+    case 'pod-affinity':
+      return constrained(
+        `without a Pod that has ${describeSelector(reason.term.labelSelector)}${inDomain(reason.term.topologyKey)}`,
+        [...AFFINITY, REQUIRED, reason.index],
+        reason.matchesNoPod ? 'correct the Pod affinity, unless that Pod simply comes later' : PREFER_AFFINITY,
+      );
+    case 'other-domain':
+      return constrained(`outside the first Pod's ${reason.topologyKeys.join(' and ')}`, AFFINITY, PREFER_AFFINITY);
+    case 'no-topology-label': {
+      const path = reason.of === 'spread' ? [...SPREAD, reason.index] : [...AFFINITY, REQUIRED, reason.index];
+      return constrained(`without the label ${reason.topologyKey}`, path, 'correct the topologyKey');
+    }
+    case 'max-skew':
+      return skewed(reason);
   }
 }

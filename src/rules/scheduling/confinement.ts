@@ -1,9 +1,9 @@
 import { own, type StringMap } from '../../base/decode.ts';
+import { meets, type Requirement } from '../../kube/core/selector.ts';
 import { requiredTerms } from '../../kube/objects/node.ts';
 import type { NodeSelectorTerm } from '../../kube/pod/placement.ts';
 import type { PodSpec } from '../../kube/pod/pod.ts';
-import { meets, type Requirement } from '../../kube/core/selector.ts';
-import type { Edit } from '../rule.ts';
+import type { Edit } from '../problem.ts';
 
 const TERMS = [
   'spec',
@@ -47,13 +47,13 @@ function allows(asked: readonly Requirement[], labels: StringMap): boolean {
 }
 
 /** An empty term matches no Node, and adding to it would make it match some. */
-function isEmpty({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm): boolean {
+function isEmptyTerm({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm): boolean {
   return matchExpressions.length + matchFields.length === 0;
 }
 
 /** Whether the Pod's own selector and affinity leave it a Node with one of these sets of labels. */
 export function canReach(spec: PodSpec, pools: readonly StringMap[]): boolean {
-  const terms = requiredTerms(spec)?.filter((term) => !isEmpty(term)) ?? [{}];
+  const terms = requiredTerms(spec)?.filter((term) => !isEmptyTerm(term)) ?? [{}];
   return terms.some((term) => pools.some((labels) => allows(askedBy(spec, term, pools), labels)));
 }
 
@@ -71,7 +71,7 @@ export function confine(spec: PodSpec, pools: readonly StringMap[]): Edit[] {
   if (stated !== undefined && stated.length > MAX_NARROWED_TERMS) return selectFirstReachable(spec, pools);
   return (stated ?? [{}]).flatMap((term: NodeSelectorTerm, index): Edit[] => {
     const asked = askedBy(spec, term, pools);
-    if ((stated && isEmpty(term)) || pools.some((labels) => lacking(asked, labels).length === 0)) return [];
+    if ((stated && isEmptyTerm(term)) || pools.some((labels) => lacking(asked, labels).length === 0)) return [];
     const reachable = pools.filter((labels) => allows(asked, labels));
     const additions = (reachable.length > 0 ? reachable : pools.slice(0, 1)).map((labels) => lacking(asked, labels));
     const inPlace = stated ? (additions.shift() ?? []) : [];

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { fitsAnyGlob } from '../../base/glob.ts';
-import { isTolerated, tolerates } from '../../kube/objects/node.ts';
-import { hasLabels } from '../../kube/core/selector.ts';
-import { namespacesOption } from '../options.ts';
-import { defineRule, type Edit } from '../rule.ts';
 import { joinWords } from '../../base/wording.ts';
+import { hasLabels } from '../../kube/core/selector.ts';
+import { isTolerated, tolerates } from '../../kube/objects/node.ts';
+import { namespacesOption } from '../options.ts';
+import { isFromCluster } from '../pod-subject.ts';
+import type { Edit } from '../problem.ts';
+import { defineRule } from '../rule.ts';
 import { canReach, confine } from './confinement.ts';
-import { describeTaint } from './node-filters.ts';
 import { labelsOption, taintOption } from './node-pools.ts';
 import { isDaemon } from './scheduler-bypass.ts';
+import { describeTaint } from './taints.ts';
 
 const pool = z.strictObject({
   name: z.string().min(1),
@@ -61,7 +63,7 @@ export const dedicatedNodes = defineRule({
       .describe("Lets any namespace's DaemonSets tolerate the pools' taints, as log and network agents must."),
   }),
   needs: ['Node', 'RuntimeClass'],
-  judgesTolerations: true,
+  on: ['tolerations'],
   example: {
     policy: `rules:
   dedicated-nodes:
@@ -109,7 +111,7 @@ spec:
     if (options.pools.length === 0 || (options.allowDaemonSets && isDaemon(subject))) return;
     const {
       namespace,
-      written,
+      prediction,
       pod: { spec },
     } = subject;
     const mine = poolsOf(namespace, options.pools);
@@ -129,14 +131,15 @@ spec:
       const index = spec.tolerations.findIndex((toleration) => tolerates(toleration, other.taint));
       // Pools can share a taint, and then the affinity keeps them apart.
       if (index < 0 || mine.some(({ taint }) => describeTaint(taint) === describeTaint(other.taint))) continue;
+      const path = ['spec', 'tolerations', index];
       yield {
-        path: index < written.spec.tolerations.length ? ['spec', 'tolerations', index] : ['spec', 'runtimeClassName'],
+        path: prediction.sourceOf(path).step === 'written' ? path : ['spec', 'runtimeClassName'],
         message: `the Pod tolerates ${describeTaint(other.taint)}, but ${named([other])} is not for namespace "${namespace}"`,
         remedy: 'remove the toleration, or narrow it to other taints',
         standsAlone: true,
       };
     }
-    const node = spec.nodeName && !subject.isStored ? cluster.get('Node', '', spec.nodeName) : undefined;
+    const node = spec.nodeName && !isFromCluster(subject) ? cluster.require('Node').get('', spec.nodeName) : undefined;
     if (node === undefined || mine.some(({ labels }) => hasLabels(node.labels, labels))) return;
     const entered = others.filter(({ labels }) => hasLabels(node.labels, labels));
     if (mine.length + entered.length === 0) return;

@@ -1,61 +1,32 @@
-import type { Path } from '../../base/path.ts';
-import { isIdle, templatePath } from '../../kube/workload/workload.ts';
-import { defineRule, type Problem, type WorkloadChange } from '../rule.ts';
-import { either } from '../../base/wording.ts';
-import { Causes } from './causes.ts';
-import { daemonsOf, stranded } from './daemons.ts';
-import { SCHEDULING_NEEDS, type SchedulingView } from './demand.ts';
-import { admits, whyRefused } from './node-filters.ts';
-import { fitOptions, nodesToCome, type FitOptions } from './node-pools.ts';
-import { podDemand, stepsOf, type Step } from './plan.ts';
-import { Room } from './room.ts';
-import { seatByRoom } from './seating.ts';
-import { fallsShort, goesToScheduler, shortfall, shortlistFor } from './shortfall.ts';
-import { tooIntricate } from './too-intricate.ts';
+import { daemonsWithoutRoom } from '../../simulate/scheduler/daemon-pods.ts';
+import { feasibleNodesFor } from '../../simulate/scheduler/feasible-nodes.ts';
+import { placeByResources } from '../../simulate/scheduler/placement.ts';
+import { SCHEDULING_NEEDS, type SchedulingView } from '../../simulate/scheduler/pod-group.ts';
+import { provisionerOf } from '../../simulate/scheduler/provisioner.ts';
+import { shortfallOf } from '../../simulate/scheduler/schedule.ts';
+import { defineRule } from '../rule.ts';
+import { fitOptions, type FitOptions } from './node-pools.ts';
+import { checkPodPlacement, checkWorkloadPlacement, type PlacementJudge } from './placement-checks.ts';
+import { noTargetProblem, pendingDaemonsProblem, shortfallProblem } from './wording.ts';
 
-function* firstShortfall(
-  steps: readonly Step[],
-  prefix: Path,
-  cluster: SchedulingView,
-  options: FitOptions,
-): Iterable<Problem> {
-  for (const step of steps) {
-    const outcome = fallsShort(step.demand, seatByRoom, cluster, options);
-    if (outcome === undefined) continue;
-    yield shortfall(step, outcome, prefix, cluster);
-    return;
-  }
-}
-
-function* daemonShortfall(change: WorkloadChange, cluster: SchedulingView, options: FitOptions): Iterable<Problem> {
-  const daemons = daemonsOf(change, cluster);
-  const { demand, targets, awaiting } = daemons;
-  if (targets.length === 0) {
-    const { refusals } = shortlistFor(demand, cluster);
-    if (cluster.fleet().nodes.length === 0 || nodesToCome(options.nodePools, demand).length > 0) return;
-    // No Pod will be Pending, and charts often carry a DaemonSet for Nodes that a cluster does not have.
-    yield {
-      path: [...templatePath('DaemonSet'), ...refusals.path],
-      message: ['the DaemonSet has no Node to run on', refusals.describe()].filter(Boolean).join(': '),
-      remedy: either([...refusals.remedies, 'add a Node (one may come later)']),
-      ceiling: 'audit',
-    };
-    return;
-  }
-  const room = new Room(demand, cluster.occupancy());
-  const causes = new Causes();
-  const refusing = awaiting.filter((node) => {
-    // A RuntimeClass can narrow the Nodes after the controller has chosen them.
-    if (!demand.spec.runtimeClassName || admits(demand.spec, node)) return room.placesOn(node) === 0;
-    causes.add(whyRefused(demand.spec, node));
-    return true;
-  });
-  if (refusing.length === 0) return;
-  // Asked again, so that the causes are those of the full Nodes alone.
-  const lacking = new Room(demand, cluster.occupancy());
-  for (const node of refusing) if (admits(demand.spec, node)) lacking.placesOn(node);
-  causes.include(lacking.causes());
-  yield stranded(daemons, refusing, causes);
+function judgeBy({ schedulers, nodePools }: FitOptions, cluster: SchedulingView): PlacementJudge {
+  const provisioner = provisionerOf(nodePools);
+  return {
+    schedulers,
+    steps(steps) {
+      for (const step of steps) {
+        const placement = shortfallOf(step.group, cluster, { place: placeByResources, provisioner });
+        if (placement !== undefined) return shortfallProblem(step, placement, cluster);
+      }
+      return undefined;
+    },
+    daemons(daemons, workload) {
+      const { group, targets } = daemons;
+      if (targets > 0) return pendingDaemonsProblem(daemons, daemonsWithoutRoom(daemons, cluster));
+      if (cluster.nodeIndex().nodes.length === 0 || provisioner.offers(group).length > 0) return undefined;
+      return noTargetProblem(workload, feasibleNodesFor(group, cluster).rejections);
+    },
+  };
 }
 
 export const nodeFit = defineRule({
@@ -82,20 +53,7 @@ spec:
   containers: [{ name: app, image: nginx }]`,
   },
 
-  checkPod(subject, { cluster, options }) {
-    if (subject.workload || subject.fromController || !goesToScheduler(subject.pod.spec, options)) return [];
-    return (
-      tooIntricate(subject.pod.spec, []) ??
-      firstShortfall([{ demand: podDemand(subject, cluster), settled: 0 }], [], cluster, options)
-    );
-  },
-
-  checkWorkload(change, { cluster, options }) {
-    const { workload, pod } = change;
-    if (isIdle(workload) || !goesToScheduler(pod.spec, options)) return [];
-    const unchecked = tooIntricate(pod.spec, templatePath(workload.kind));
-    if (unchecked !== undefined) return unchecked;
-    if (workload.kind === 'DaemonSet') return daemonShortfall(change, cluster, options);
-    return firstShortfall(stepsOf(change, cluster), templatePath(workload.kind), cluster, options);
-  },
+  checkPod: (subject, { cluster, options }) => checkPodPlacement(subject, cluster, judgeBy(options, cluster)),
+  checkWorkload: (change, context) =>
+    checkWorkloadPlacement(change, context, judgeBy(context.options, context.cluster)),
 });

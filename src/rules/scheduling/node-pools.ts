@@ -1,12 +1,5 @@
 import * as z from 'zod';
-import { HOSTNAME_LABEL, keepsPodsOff, type Node } from '../../kube/objects/node.ts';
-import { amountsOf } from '../../kube/core/resources.ts';
 import { resourceQuantities } from '../options.ts';
-import type { Demand } from './demand.ts';
-import { admits } from './node-filters.ts';
-
-/** Kubernetes' own limit for a cluster. */
-const MAX_NODES = 5000;
 
 const LABEL_KEY = /^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?$/;
 const LABEL_VALUE = /^(?:[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?)?$/;
@@ -45,20 +38,3 @@ export const fitOptions = z.strictObject({
 });
 
 export type FitOptions = z.infer<typeof fitOptions>;
-
-/** The Nodes that an autoscaler could add for a demand. */
-export function nodesToCome(pools: FitOptions['nodePools'], { spec, wanted }: Demand): Node[] {
-  return pools.flatMap(({ labels, taints, allocatable }, pool) => {
-    const common = {
-      namespace: '',
-      cordoned: false,
-      taints: taints.filter(keepsPodsOff),
-      allocatable: amountsOf(allocatable),
-    };
-    const nodeAt = (index: number): Node => {
-      const name = `(new ${pool}/${index})`;
-      return { ...common, name, labels: { ...labels, [HOSTNAME_LABEL]: name } };
-    };
-    return admits(spec, nodeAt(0)) ? Array.from({ length: Math.min(wanted, MAX_NODES) }, (_, at) => nodeAt(at)) : [];
-  });
-}

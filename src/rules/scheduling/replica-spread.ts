@@ -1,41 +1,42 @@
 import * as z from 'zod';
 import { own } from '../../base/decode.ts';
-import { hostPortsOf } from '../../kube/pod/host-ports.ts';
+import { selects } from '../../kube/core/selector.ts';
 import { HOSTNAME_LABEL, type Node } from '../../kube/objects/node.ts';
+import { hostPortsOf } from '../../kube/pod/host-ports.ts';
 import { termsOf } from '../../kube/pod/placement.ts';
 import type { Pod } from '../../kube/pod/pod.ts';
-import { selects } from '../../kube/core/selector.ts';
+import { isScalable, WORKLOAD_TYPES, workloadTypeOf, type WorkloadKind } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
-import { asTarget, AUTOSCALER_KINDS, type AutoscalerKind } from '../../snapshot/autoscalers.ts';
-import type { ClusterView } from '../../snapshot/view.ts';
-import { defineRule, type PodSubject } from '../rule.ts';
+import { AUTOSCALER_KINDS, type AutoscalerKind } from '../../snapshot/autoscalers.ts';
+import { isKnown, type ClusterView } from '../../snapshot/view.ts';
+import { parentByName } from '../../snapshot/workloads.ts';
+import type { PodSubject } from '../pod-subject.ts';
+import { defineRule } from '../rule.ts';
 
-const REPLICATED = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'] as const;
+const REPLICATED = WORKLOAD_TYPES.filter(isScalable).map(({ name }) => name);
 const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 const zoned = new WeakMap<readonly Node[], boolean>();
 
 /** A Pod can arrive before its ReplicaSet is in the cache, so the Deployment is found by name. */
-function workloadOf(
-  { workload, owner, namespace, pod }: PodSubject,
-  cluster: ClusterView<(typeof REPLICATED)[number]>,
+function replicatedWorkloadOf(
+  { origin, namespace, pod }: PodSubject,
+  cluster: ClusterView<WorkloadKind>,
 ): Workload | undefined {
-  const kind = REPLICATED.find((one) => one === (workload ?? owner)?.kind);
-  if (kind === undefined || owner === undefined) return kind && workload;
-  const suffix = `-${own(pod.metadata.labels, 'pod-template-hash')}`;
-  return kind === 'ReplicaSet' && owner.name.endsWith(suffix)
-    ? cluster.peekAt('Deployment', namespace, owner.name.slice(0, -suffix.length))
-    : cluster.peekAt(kind, namespace, owner.name);
+  if (origin.type === 'template') return isScalable(origin.workload.type) ? origin.workload : undefined;
+  const owner = parentByName(origin.owner, pod.metadata.labels) ?? origin.owner;
+  const type = workloadTypeOf(owner);
+  return owner && type && isScalable(type) ? cluster.bestEffort(type.name).get(namespace, owner.name) : undefined;
 }
 
 /** Charts leave `replicas` out where an autoscaler sets it. */
 function replicasOf(workload: Workload, cluster: ClusterView<AutoscalerKind>): number {
   const { namespace, replicas = 0 } = workload;
-  const target = asTarget(workload);
+
   let most = replicas;
   for (const kind of AUTOSCALER_KINDS) {
-    for (const one of cluster.peekOwned(kind, namespace, target)) {
-      if (!one.deleting && one.target.group === target.group) most = Math.max(most, one.minReplicas);
+    for (const one of cluster.bestEffort(kind).ownedBy(namespace, workload)) {
+      if (!one.deleting) most = Math.max(most, one.minReplicas);
     }
   }
   return replicas === 0 ? 0 : most;
@@ -54,7 +55,7 @@ function isArranged({ metadata, spec }: Pod): boolean {
 
 /** The scheduler ranks last any Node that lacks one of the keys, so zones are named only if every Node has one. */
 function topologyKeys(cluster: ClusterView<'Node'>): string[] {
-  const nodes = cluster.knows('Node') ? cluster.fleet().nodes : [];
+  const nodes = isKnown(cluster.coverage('Node')) ? cluster.nodeIndex().nodes : [];
   if (!zoned.has(nodes)) zoned.set(nodes, nodes.length > 0 && nodes.every(({ labels }) => own(labels, ZONE_LABEL)));
   return zoned.get(nodes) ? [HOSTNAME_LABEL, ZONE_LABEL] : [HOSTNAME_LABEL];
 }
@@ -86,11 +87,11 @@ spec:
   },
 
   *patchPod(subject, { options, cluster }) {
-    const workload = workloadOf(subject, cluster);
+    const workload = replicatedWorkloadOf(subject, cluster);
     if (workload === undefined || isArranged(subject.pod)) return;
     const replicas = replicasOf(workload, cluster);
     if (replicas < options.minReplicas) {
-      if (subject.workload) cluster.expectReadable('HorizontalPodAutoscaler');
+      if (subject.origin.type === 'template') cluster.require('HorizontalPodAutoscaler', 'readable');
       return;
     }
     // The stored template may be of another revision than the Pod.

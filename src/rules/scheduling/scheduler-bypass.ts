@@ -1,11 +1,15 @@
 import * as z from 'zod';
+import { isKind, NODE } from '../../kube/core/reference.ts';
 import type { Toleration } from '../../kube/pod/placement.ts';
-import { defineRule, type PodSubject } from '../rule.ts';
-import { CONTROL_PLANE_TAINTS } from './node-filters.ts';
+import { workloadTypeOf } from '../../kube/workload/types.ts';
+import { controllerOf, isFromCluster, type PodSubject } from '../pod-subject.ts';
+import { defineRule } from '../rule.ts';
+import { CONTROL_PLANE_TAINTS } from './taints.ts';
 
 /** Of a DaemonSet, or a static Pod that its Node owns. */
-export function isDaemon({ workload, owner }: PodSubject): boolean {
-  return (workload ?? owner)?.kind === 'DaemonSet' || owner?.kind === 'Node';
+export function isDaemon(subject: PodSubject): boolean {
+  const controller = controllerOf(subject);
+  return workloadTypeOf(controller)?.pods === 'per-node' || isKind(controller, NODE);
 }
 
 function overreachOf({ key, operator, effect }: Toleration): { what: string; harm: string } | undefined {
@@ -31,7 +35,7 @@ export const schedulerBypass = defineRule({
       .describe('Lets Pods tolerate the control plane, as small clusters need.'),
   }),
   needs: [],
-  judgesTolerations: true,
+  on: ['tolerations'],
   example: {
     manifest: `apiVersion: v1
 kind: Pod
@@ -42,8 +46,8 @@ spec:
   },
 
   *checkPod(subject, { options }) {
-    const { nodeName, tolerations } = subject.written.spec;
-    if (nodeName && !subject.isStored) {
+    const { nodeName, tolerations } = subject.prediction.written.spec;
+    if (nodeName && !isFromCluster(subject)) {
       yield {
         path: ['spec', 'nodeName'],
         message: `nodeName puts the Pod on "${nodeName}" without the scheduler's checks`,

@@ -1,6 +1,6 @@
-import { NEXT_ROLLOUT_STALLS } from '../../../src/rules/scheduling/next-rollout.ts';
-import { must, ref, type Target } from '../../support/api-client.ts';
+import { NEXT_ROLLOUT_STALLS } from '../../../src/rules/scheduling/wording.ts';
 import { check } from '../../rules/cases.ts';
+import { must, ref, type Target } from '../../support/api-client.ts';
 import { eventually } from '../../support/eventually.ts';
 import { addNode, startKubelet } from '../../support/kubelet.ts';
 import type { TestCluster } from '../../support/test-cluster.ts';

@@ -1,17 +1,17 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { evaluate } from '../../../src/engine/evaluate.ts';
-import { RuleRunner } from '../../../src/engine/rule-runner.ts';
-import { locate } from '../../../src/engine/policy-target.ts';
-import { verifyPatch } from '../../support/verify-patch.ts';
+import { predictPod, startPass } from '../../../src/engine/pass.ts';
+import { asWritten } from '../../../src/engine/pod-patches.ts';
+import { policyTargetOf } from '../../../src/engine/policy-target.ts';
 import { boundViolations } from '../../../src/kube/admission/bound-violations.ts';
 import { defaultChoices } from '../../../src/kube/admission/limit-range.ts';
+import { resourceConflicts } from '../../../src/kube/admission/resource-conflicts.ts';
 import { readMetadata } from '../../../src/kube/core/metadata.ts';
-import { withNativeDefaults } from '../../../src/kube/admission/native-defaults.ts';
+import { amountsOf, SIDES } from '../../../src/kube/core/resources.ts';
 import { containersOf, pod as decodePod, type PodSpec } from '../../../src/kube/pod/pod.ts';
 import { qosClassOf } from '../../../src/kube/pod/qos.ts';
-import { resourceConflicts } from '../../../src/kube/admission/resource-conflicts.ts';
-import { amountsOf, SIDES } from '../../../src/kube/core/resources.ts';
 import type { Policy } from '../../../src/policy/policy.ts';
+import { admitNatively } from '../../../src/simulate/pod/native-admission.ts';
 import type { Snapshot } from '../../../src/snapshot/snapshot.ts';
 import { NOW, policyOf, stateOf } from '../../rules/cases.ts';
 import { must, ref, type ApiResponse } from '../../support/api-client.ts';
@@ -19,6 +19,7 @@ import { eventually } from '../../support/eventually.ts';
 import { startPlimsoll, type Plimsoll } from '../../support/plimsoll.ts';
 import { cluster, describeCluster } from '../../support/shared-cluster.ts';
 import { uniqueName } from '../../support/test-cluster.ts';
+import { verifyPatch } from '../../support/verify-patch.ts';
 import { Generator } from './generate.ts';
 
 const SEED = process.env.DIFFERENTIAL_SEED ?? '1';
@@ -77,7 +78,7 @@ function nativeOutcomes({ pod, namespace }: Trial) {
   const bounds = ranges.flatMap((range) => range.bounds);
   return defaultChoices(ranges).choices.map((limitRangeDefaults) => {
     const inputs = { limitRangeDefaults, runtimeClass: undefined, priorityClass: undefined };
-    const spec = withNativeDefaults(decodePod(pod).spec, inputs);
+    const { spec } = admitNatively(decodePod(pod), inputs).pod;
     return { spec, valid: resourceConflicts(spec).length + boundViolations(spec, bounds).length === 0 };
   });
 }
@@ -196,9 +197,10 @@ describeCluster('random Pods and LimitRanges, against dry runs', () => {
     const environment = { snapshot, policy, now: NOW };
     expectAll(admittedPatched(), (trial) => {
       const { pod, namespace, patched } = trial;
-      const located = locate({ ...readMetadata(pod, namespace), kind: 'Pod' }, undefined, environment);
+      const written = asWritten(namespace, decodePod(pod), { type: 'create', owner: undefined, byController: false });
+      const { match } = policyTargetOf({ ...readMetadata(pod, namespace), kind: 'Pod' }, undefined, environment);
       return nativeOutcomes(trial).some((_, choice) => {
-        const { spec } = new RuleRunner(environment, located, choice).predict(decodePod(pod)).subject.pod;
+        const { spec } = predictPod(startPass(environment, match, choice), written).subject.pod;
         return (
           sizesOf(spec) === sizesOf(decodePod(patched.body).spec) && qosClassOf(spec) === patched.body.status.qosClass
         );

@@ -1,0 +1,59 @@
+import { formatPath } from '../base/path.ts';
+import { MAX_DEFAULT_CHOICES } from '../kube/admission/limit-range.ts';
+import type { Environment } from './evaluation.ts';
+import { startPass, type Subject } from './pass.ts';
+import type { RuleRunner } from './rule-runner.ts';
+import { downgrade, isDenial, problemId, type Verdict } from './verdict.ts';
+
+/** No further choice of defaults is tried after this many verdicts, as all of them have to be held at once. */
+const MAX_VERDICTS = 20_000;
+const VARYING = "depending on which LimitRange's default wins";
+
+/** The mildest case of a problem gives the one statement that is true under every choice. */
+function mildestOfEach([first = [], ...later]: readonly (readonly Verdict[])[]): Verdict[] {
+  const distinct = new Map<string, Verdict>();
+  for (const verdict of [...first, ...later.flat().filter(({ action }) => action !== 'patch')]) {
+    const place = `${problemId(verdict)} ${formatPath(verdict.path)}`;
+    const known = distinct.get(place);
+    const isMilder = known !== undefined && (verdict.problem.excess ?? 0n) < (known.problem.excess ?? 0n);
+    if (known === undefined || (isMilder && verdict.action === known.action)) distinct.set(place, verdict);
+  }
+  return [...distinct.values()];
+}
+
+/** Which LimitRange gives a default varies from Pod to Pod, so a denial needs every choice to fail. */
+function acrossChoices(outcomes: readonly (readonly Verdict[])[], exhaustive: boolean): Verdict[] {
+  const denied = outcomes.map((verdicts) => new Set(verdicts.filter(isDenial).map(problemId)));
+  const failsAlways = (verdict: Verdict): boolean => denied.every((ids) => ids.has(problemId(verdict)));
+  // A problem that every choice has says nothing of those that only some have.
+  const everyPodFails = outcomes.every((verdicts) =>
+    verdicts.some((one) => isDenial(one) && !one.aboutAllPods && !failsAlways(one)),
+  );
+  // Under one choice a mix of Pods may still fit where each kind alone does not, hence the same problem is asked for.
+  const isCertain = (verdict: Verdict): boolean =>
+    exhaustive
+      ? (everyPodFails && !verdict.aboutAllPods) || failsAlways(verdict)
+      : failsAlways(verdict) && !verdict.setting.rule.needs.includes('LimitRange');
+  return (outcomes.length > 1 ? mildestOfEach(outcomes) : outcomes.flat()).map((one) =>
+    one.action === 'deny' && !isCertain(one) ? downgrade(one, VARYING) : one,
+  );
+}
+
+/** Judges the subject once for each way in which LimitRanges can give defaults. The runner is the first pass's. */
+export function judgeUnderEachChoice(
+  { target, judge }: Subject,
+  environment: Environment,
+): { readonly runner: RuleRunner; readonly verdicts: readonly Verdict[] } {
+  const first = startPass(environment, target.match);
+  const { runner, predictor } = first;
+  const verdicts = judge(first);
+  if (predictor.choices === 1) return { runner, verdicts };
+  const outcomes = [verdicts];
+  let held = verdicts.length;
+  while (outcomes.length < Math.min(predictor.choices, MAX_DEFAULT_CHOICES) && held <= MAX_VERDICTS) {
+    const outcome = judge(startPass(environment, target.match, outcomes.length));
+    outcomes.push(outcome);
+    held += outcome.length;
+  }
+  return { runner, verdicts: acrossChoices(outcomes, outcomes.length === predictor.choices) };
+}

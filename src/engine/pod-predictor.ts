@@ -1,0 +1,67 @@
+import { defaultChoices } from '../kube/admission/limit-range.ts';
+import { isScopedByPriority } from '../kube/admission/quota.ts';
+import type { Resources } from '../kube/core/resources.ts';
+import type { PodDetails } from '../kube/pod/details.ts';
+import type { Pod } from '../kube/pod/pod.ts';
+import type { Workload } from '../kube/workload/workload.ts';
+import type { PodSubject } from '../rules/pod-subject.ts';
+import type { SimulationContext } from '../simulate/context.ts';
+import { admitNatively, classesOf } from '../simulate/pod/native-admission.ts';
+import type { Read } from '../snapshot/snapshot.ts';
+import { ClusterView } from '../snapshot/view.ts';
+import type { Environment } from './evaluation.ts';
+import { asWritten, patchPod, withPrediction, type PatchedPod } from './pod-patches.ts';
+import { policyTargetOfWorkload } from './policy-target.ts';
+import { RuleRunner, type PodSource } from './rule-runner.ts';
+
+const NO_DEFAULTS: Resources = { requests: {}, limits: {} };
+
+export function templateOf(workload: Workload, details?: PodDetails): PodSubject {
+  return asWritten(workload.namespace, workload.template, { type: 'template', workload }, details);
+}
+
+/** Takes Pods through Kubernetes' defaults and then our patches, under one choice among the LimitRanges' defaults. */
+export class PodPredictor implements PodSource {
+  readonly reads: Read[] = [];
+  readonly choice: number;
+  /** How many choices there are, once a Pod has been predicted. Infinite if there are too many to try. */
+  choices = 1;
+  readonly #environment: Environment;
+
+  constructor(environment: Environment, choice = 0) {
+    this.choice = choice;
+    this.#environment = environment;
+  }
+
+  /** For using a simulator outside any rule. */
+  simulationContext(): SimulationContext {
+    return { cluster: new ClusterView(this.#environment.snapshot), podOf: this.podOf };
+  }
+
+  /** The patches are those of the runner's rules. */
+  predict(runner: RuleRunner, written: PodSubject): PatchedPod {
+    const { namespace, pod } = written;
+    const cluster = new ClusterView(this.#environment.snapshot);
+    const { choices, exhaustive } = defaultChoices(cluster.bestEffort('LimitRange').list(namespace));
+    const limitRangeDefaults = choices[this.choice % choices.length] ?? NO_DEFAULTS;
+    const prediction = admitNatively(pod, { limitRangeDefaults, ...classesOf(pod.spec, cluster) });
+    this.choices = Math.max(this.choices, exhaustive ? choices.length : Infinity);
+    this.reads.push(...cluster.reads.filter((read) => this.#bearsOnVerdict(read, written)));
+    return patchPod(runner, withPrediction(written, prediction));
+  }
+
+  readonly podOf = (workload: Workload): Pod => {
+    const { match } = policyTargetOfWorkload(workload, undefined, this.#environment);
+    return this.predict(new RuleRunner(this.#environment, match, this), templateOf(workload)).subject.pod;
+  };
+
+  /**
+   * Permissions in one namespace never include reading PriorityClasses. Nothing certain depends on one, unless a
+   * quota is scoped by class and the Pod leaves its class to the cluster's default.
+   */
+  #bearsOnVerdict({ kind }: Read, { namespace, pod }: PodSubject): boolean {
+    const { snapshot } = this.#environment;
+    if (kind !== 'PriorityClass' || snapshot.coverage(kind) !== 'forbidden') return true;
+    return !pod.spec.priorityClassName && snapshot.list('ResourceQuota', namespace).some(isScopedByPriority);
+  }
+}

@@ -1,0 +1,41 @@
+import { isKind, REPLICA_SET, type GroupKind } from '../core/reference.ts';
+import { WORKLOAD_TABLE } from './table.ts';
+import type { WorkloadTraits } from './traits.ts';
+
+/** The name under which the snapshot keeps a kind of workload. */
+export type WorkloadKind = keyof typeof WORKLOAD_TABLE;
+
+export interface WorkloadType extends WorkloadTraits {
+  readonly name: WorkloadKind;
+}
+
+export const WORKLOAD_KINDS = Object.keys(WORKLOAD_TABLE) as readonly WorkloadKind[];
+export const WORKLOAD_TYPES: readonly WorkloadType[] = WORKLOAD_KINDS.map((name) => ({
+  ...WORKLOAD_TABLE[name],
+  name,
+}));
+
+/** Undefined for any other kind, even one that shares a workload's name in another API group. */
+export function workloadTypeOf(groupKind: GroupKind | undefined): WorkloadType | undefined {
+  return WORKLOAD_TYPES.find((type) => isKind(groupKind, type));
+}
+
+/** The type that makes workloads of this kind: Deployment for a ReplicaSet, CronJob for a Job. */
+export function parentTypeOf(groupKind: GroupKind | undefined): WorkloadType | undefined {
+  return WORKLOAD_TYPES.find((type) => isKind(groupKind, type.ownsPodsThrough));
+}
+
+/** Whether the kind has a `scale` subresource. */
+export function isScalable({ pods }: WorkloadType): boolean {
+  return pods === 'replicas';
+}
+
+/** Whether each revision is a ReplicaSet, as those of a Deployment are. */
+export function usesReplicaSets({ ownsPodsThrough }: WorkloadType): boolean {
+  return isKind(ownsPodsThrough, REPLICA_SET);
+}
+
+/** A field beside the template, such as a Job's `completions`. */
+export function specPathOf({ paths }: WorkloadType, ...fields: string[]): string[] {
+  return [...paths.template.slice(0, -1), ...fields];
+}

@@ -1,0 +1,48 @@
+import type { Path } from '../base/path.ts';
+
+/**
+ * What a problem rests on, which decides the most that any mode makes of it.
+ * - `policy`: the policy forbids it. It can be denied.
+ * - `refused`: Kubernetes is certain to refuse the Pods. It can be denied.
+ * - `likely`: it is uncertain, may cure itself, or is no worse than before. It is a warning at most.
+ * - `advice`: nothing will fail. It only goes to the audit log.
+ */
+export type Basis = 'policy' | 'refused' | 'likely' | 'advice';
+
+export interface Problem {
+  /** From the Pod's root in `patchPod` and `checkPod`, else from the object's. */
+  readonly path: Path;
+  readonly message: string;
+  readonly remedy: string;
+  /** The default is `policy`. */
+  readonly basis?: Basis | undefined;
+  /** Tells whether the old version of an object had the same problem. The default is the message. */
+  readonly key?: string | undefined;
+  /** How far out of bounds it is. An update that does not raise this makes nothing worse. */
+  readonly excess?: bigint | undefined;
+  /** It follows from the object and the policy alone, whatever else the rule has looked up. */
+  readonly standsAlone?: boolean | undefined;
+}
+
+/** Sets a value, with any missing parents; a last step of `-` appends to a list. Without a value, it removes. */
+export interface Edit {
+  readonly path: Path;
+  readonly value?: unknown;
+}
+
+/** A problem that `patchPod` can mend. */
+export interface Patch extends Problem {
+  /** They apply in order. */
+  readonly edits: readonly Edit[];
+  /** Marks edits that can break a Pod if the state lags, and says whether fresh reads must bear them out. */
+  readonly risk?: 'confirm' | 'trust-cache' | undefined;
+}
+
+export function isPatch(problem: Problem): problem is Patch {
+  return 'edits' in problem;
+}
+
+export function maxActionOf({ basis }: Problem): 'deny' | 'warn' | 'audit' {
+  if (basis === 'advice') return 'audit';
+  return basis === 'likely' ? 'warn' : 'deny';
+}

@@ -1,0 +1,50 @@
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import type { StringMap } from '../../base/decode.ts';
+import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
+import type { LabelSelector } from '../../kube/core/selector.ts';
+import { indexBy, oncePerList, type Index } from '../../base/list-index.ts';
+
+// Holding every PDB of a namespace against every workload is quadratic. These lookups give a few candidates,
+// among them all that match.
+
+/** The key of PDBs that demand no one label. No pair looks like it. */
+const ANY = '';
+const indexPdbs = oncePerList((pdbs: readonly Pdb[]) => {
+  const demanding = indexBy(pdbs, ({ selector }) => pairsOf(selector?.matchLabels));
+  return indexBy(pdbs, ({ selector }) => [rarestPair(selector, demanding) ?? ANY]);
+});
+
+/** Without the labels that differ among the Pods of one workload. */
+function pairsOf(labels: StringMap = {}): string[] {
+  return Object.entries(labels)
+    .filter(([key]) => !ORDINAL_LABELS.includes(key))
+    .map(([key, value]) => `${key}=${value}`);
+}
+
+function rarestPair(selector: LabelSelector | undefined, index: Index<unknown>): string | undefined {
+  const frequency = (pair: string): number => index.get(pair)?.length ?? 0;
+  return pairsOf(selector?.matchLabels).sort((a, b) => frequency(a) - frequency(b))[0];
+}
+
+/** Makes a lookup of the members of a list that a selector may select. */
+export function candidatesBy<T>(
+  labelsOf: (item: T) => StringMap,
+): (items: readonly T[], selector: LabelSelector) => readonly T[] {
+  const indexOf = oncePerList((items: readonly T[]) => indexBy(items, (item) => pairsOf(labelsOf(item))));
+  return (items, selector) => {
+    if (items.length <= 1) return items;
+    const index = indexOf(items);
+    const pair = rarestPair(selector, index);
+    return pair === undefined ? items : (index.get(pair) ?? []);
+  };
+}
+
+export const candidateWorkloads = candidatesBy(podLabelsOf);
+
+/** By name, as the list is. */
+export function candidatePdbs(pdbs: readonly Pdb[], labelSets: readonly StringMap[]): readonly Pdb[] {
+  if (pdbs.length <= 1) return pdbs;
+  const index = indexPdbs(pdbs);
+  const keys = new Set([ANY, ...labelSets.flatMap((labels) => pairsOf(labels))]);
+  return [...keys].flatMap((key) => index.get(key) ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,32 @@
+import { greatestUpTo } from '../../base/search.ts';
+import { larger, type Milli } from '../../kube/core/quantity.ts';
+import type { Pace } from '../controller/pace.ts';
+import { costOf, type PodForecast } from './pod-forecast.ts';
+import type { QuotaContext } from './usage.ts';
+
+/** The least `maxUnavailable` with which a rollout finishes under every limit. */
+export function leastUnavailable(forecasts: readonly PodForecast[], wanted: number): bigint {
+  const sticks = (unavailable: bigint): boolean =>
+    unavailable === 0n || forecasts.some((one) => one.rolloutShortfall({ unavailable: Number(unavailable) }) > 0n);
+  return greatestUpTo(BigInt(wanted), sticks) + 1n;
+}
+
+export interface RolloutPeak {
+  /** With the surge, and with Pods that are still terminating. */
+  readonly need: Milli;
+  /** Whether the same update adds replicas, for which the old ReplicaSet grows first. */
+  readonly scalesUp: boolean;
+}
+
+/** The most that a rollout through ReplicaSets asks for, if none of its Pods is to be refused. */
+export function rolloutPeak(forecast: PodForecast, { surge, unavailable }: Pace, context: QuotaContext): RolloutPeak {
+  const { old, wanted, outgoing, staying } = forecast.plan;
+  const added = old === undefined ? 0 : Math.max(0, wanted - outgoing.length - staying.length);
+  const oldEach = old && added > 0 ? costOf(context.podOf(old), forecast.limit) : 0n;
+  const allOld = forecast.beside(outgoing.length, { wanted: 0 }) + BigInt(added) * oldEach;
+  // The Pods of the first wave start, and the last are needed, while a wave of old ones is still terminating.
+  const wave = surge + unavailable;
+  const atStart = allOld + forecast.settled({ wanted: Math.min(wanted, staying.length + surge + wave) });
+  const atEnd = forecast.beside(surge + wave) + BigInt(Math.min(added, surge + wave)) * oldEach;
+  return { need: larger(atStart, atEnd), scalesUp: added > 0 };
+}

@@ -1,0 +1,43 @@
+import type { PodSpec } from '../../kube/pod/pod.ts';
+import type { PodRecord } from '../../snapshot/pod-record.ts';
+import type { SimCluster } from '../sim-cluster.ts';
+import { FeasibleNodes, feasibleNodesFor } from './feasible-nodes.ts';
+import { placeAmongPods, placeByResources, type Place, type Placement } from './placement.ts';
+import { singlePod, type PodGroup, type SchedulingView } from './pod-group.ts';
+import type { Provisioner } from './provisioner.ts';
+
+/** A gate's controller may still change where the Pod goes, and `nodeName` skips the scheduler. */
+export function goesToScheduler(spec: PodSpec, schedulers: readonly string[]): boolean {
+  const scheduler = spec.schedulerName || 'default-scheduler';
+  return !spec.nodeName && spec.schedulingGates.length === 0 && schedulers.includes(scheduler);
+}
+
+export interface PlacementOptions {
+  readonly place: Place;
+  readonly provisioner: Provisioner;
+}
+
+/** The placement on today's Nodes, if Pods are left over even with those that can be added. */
+export function shortfallOf(
+  group: PodGroup,
+  cluster: SchedulingView,
+  { place, provisioner }: PlacementOptions,
+): Placement | undefined {
+  const feasible = feasibleNodesFor(group, cluster);
+  const placement = place(group, feasible, cluster);
+  if (placement === undefined || placement.placed === group.wanted) return undefined;
+  const added = provisioner.offers(group);
+  const grown =
+    added.length === 0 ? undefined : new FeasibleNodes(group.spec, [...added, ...cluster.nodeIndex().nodes]);
+  return grown && place(group, grown, cluster)?.placed === group.wanted ? undefined : placement;
+}
+
+/** Binds a stored Pod to a Node that passes every filter, if there is one. It preempts no other Pod. */
+export function schedulePod(pod: PodRecord, cluster: SimCluster): Placement {
+  const { labels, sample } = pod.profile;
+  const group = { ...singlePod(pod.namespace, sample, cluster), labels, preemptsBelow: -Infinity };
+  const feasible = feasibleNodesFor(group, cluster);
+  const placement = placeAmongPods(group, feasible, cluster) ?? placeByResources(group, feasible, cluster);
+  if (placement.firstNode !== undefined) cluster.bind(pod, placement.firstNode);
+  return placement;
+}
