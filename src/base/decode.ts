@@ -151,9 +151,9 @@ export function shape<T>(fields: { readonly [K in keyof T]-?: Decoder<T[K]> }): 
   const body = `return (value) => {
     const source = mapIn(value);
     let field;
-    try { return { ${members.join(', ')} }; } catch (error) { throw locate(error, field); }
+    try { return { ${members.join(', ')} }; } catch (error) { throw underStep(error, field); }
   };`;
-  const link = compileFunction(body, ['mapIn', 'locate', ...names.map((_, index) => `decode${index}`)]) as Linker<T>;
+  const link = compileFunction(body, ['mapIn', 'underStep', ...names.map((_, index) => `decode${index}`)]) as Linker<T>;
   return link(mapIn, underStep, ...Object.values(fields));
 }
 

@@ -44,7 +44,7 @@ export async function readLiveState(manifests: readonly Manifest[], options: Liv
   });
   const namespaced = kindsNeeded().filter((kind) => KINDS[kind].namespaced && store.coverage(kind) !== 'not-requested');
   const refusals = gaps.filter(({ kind }) => KINDS[kind].namespaced);
-  // The wrong context or account must not look like a clean result.
+  // The wrong context or user must not look like a clean result.
   const required = namespaced.filter((kind) => store.coverage(kind) !== 'not-installed').length;
   if (refusals[0] && refusals.length >= required * (allNamespaces ? 1 : concerned.size)) {
     throw new InputError(`cannot read anything that the manifests concern at ${server}: ${refusals[0].reason}`);

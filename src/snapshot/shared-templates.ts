@@ -21,10 +21,10 @@ export function withSharedParts(spec: PodSpec): PodSpec {
 
 /** Lets a stored workload share its Pod spec with the ReplicaSet or the Jobs that were made from it. */
 export function withSharedTemplate(workload: Workload): Workload {
-  const { template, configKeys, templateDigest, strategy: rollout } = workload;
+  const { template, configKeys, templateDigest, strategy } = workload;
   const { spec, ...same } = templates.share(templateDigest, () => {
     return { spec: withSharedParts(template.spec), configKeys, templateDigest };
   });
   const metadata = { labels: template.metadata.labels, annotations: shared(template.metadata.annotations) };
-  return Object.assign(workload, same, { rollout: rollout && shared(rollout), template: { metadata, spec } });
+  return Object.assign(workload, same, { strategy: strategy && shared(strategy), template: { metadata, spec } });
 }

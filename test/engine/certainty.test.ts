@@ -16,7 +16,7 @@ const CAPS = limitRange({ max: { cpu: 1 } });
 
 /** Judges on the request's state as the cache, and then on `live`. Without it, fresh reads fail. */
 async function confirmed(object: any, request: Request, live?: any[]) {
-  const [submission, environment] = requestOf(object, request);
+  const [evaluationRequest, environment] = requestOf(object, request);
   const read = async ({ kind, namespace, name }: Read) => {
     if (live === undefined) throw new Error('no answer');
     return stateOf(live)
@@ -24,7 +24,7 @@ async function confirmed(object: any, request: Request, live?: any[]) {
       .filter((one) => name === undefined || one.name === name);
   };
   const means = { fresh: { read }, signal: new AbortController().signal };
-  return (await confirm(submission, evaluate(submission, environment), environment, means)).evaluation;
+  return (await confirm(evaluationRequest, evaluate(evaluationRequest, environment), environment, means)).evaluation;
 }
 
 describe('confirmation', () => {

@@ -39,7 +39,7 @@ test('a Pod with thousands of node affinity terms is judged, and kept to its poo
   expect(admit(patched, { policy, stage: 'mutate' }).patch).toEqual([]);
 });
 
-test('too many findings to hear under each LimitRange default spare only what defaults bear on', () => {
+test('too many findings to judge under each LimitRange default downgrade only what defaults bear on', () => {
   const state = [1, 2].map((cpu) => limitRange({ default: { cpu } }, `gives-${cpu}`));
   const containers = [{ ...BAD_PROBE.containers[0], resources: { requests: { cpu: 3 } } }];
   const verdicts = (padding: number) => {

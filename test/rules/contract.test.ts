@@ -74,8 +74,13 @@ async function throughWebhook({ object: manifest, state, policy }: Case) {
 function withoutState({ object, state, policy }: Case, stage: Stage) {
   const files = stateOf(state);
   for (const kind of KIND_NAMES) (files.snapshot as Store).setCoverage(kind, 'stale');
-  const submission = { stage, ...identify(object, NAMESPACE), object, oldObject: files.versionOf(object, NAMESPACE) };
-  return evaluate(submission, { snapshot: files.snapshot, policy: policyOf(policy), now: NOW });
+  const evaluationRequest = {
+    stage,
+    ...identify(object, NAMESPACE),
+    object,
+    oldObject: files.versionOf(object, NAMESPACE),
+  };
+  return evaluate(evaluationRequest, { snapshot: files.snapshot, policy: policyOf(policy), now: NOW });
 }
 
 /** The parts of `actual` that `expected` speaks of. An empty `expected` speaks of all, and so asks for nothing there. */

@@ -76,9 +76,9 @@ describe('in a live cluster', () => {
     const snapshot = new Store('unsynced');
     for (const kind of KIND_NAMES) snapshot.setCoverage(kind, 'complete');
     snapshot.put('ResourceQuota', toRecord('ResourceQuota', stored, 'default'));
-    const submission = { stage: 'validate', group: 'apps', kind: 'Deployment', namespace: 'default' } as const;
+    const evaluationRequest = { stage: 'validate', group: 'apps', kind: 'Deployment', namespace: 'default' } as const;
     const environment = { snapshot, policy: policyOf(), now: NOW };
-    return actionsOf([evaluate({ ...submission, object: deployment('a', replicas) }, environment)])[0];
+    return actionsOf([evaluate({ ...evaluationRequest, object: deployment('a', replicas) }, environment)])[0];
   }
 
   test('usage of Pods that are already gone denies nothing', () => {

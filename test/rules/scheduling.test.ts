@@ -16,9 +16,15 @@ const node = { apiVersion: 'v1', kind: 'Node', metadata: { name: 'worker' } };
 const ownedBy = (kind: string) => ({ name: 'web-a', ownerReferences: [{ kind, name: 'web', controller: true }] });
 
 function findingsOn(object: any, username: string, policy = {}) {
-  const submission = { group: '', kind: 'Pod', namespace: NAMESPACE, object, requester: { username, groups: [] } };
+  const evaluationRequest = {
+    group: '',
+    kind: 'Pod',
+    namespace: NAMESPACE,
+    object,
+    requester: { username, groups: [] },
+  };
   const environment = { snapshot: stateOf([node]).snapshot, policy: policyOf(policy), now: NOW };
-  return evaluate({ stage: 'validate', ...submission }, environment).findings;
+  return evaluate({ stage: 'validate', ...evaluationRequest }, environment).findings;
 }
 
 test("a controller's Pod gets no second warning", () => {

@@ -82,7 +82,7 @@ export function isClassKey(key: string): boolean {
   return key.includes(CLASS_INFIX);
 }
 
-/** What a claim adds to a quota's key. Quotas with scopes are taken to cover none. */
+/** What a PVC adds to a quota's key. Quotas with scopes are taken to cover none. */
 export function pvcUsage(quota: Quota, key: string, { storage, storageClass }: PvcSize): Milli {
   if (quota.scopes.length > 0) return 0n;
   const prefix = `${storageClass}${CLASS_INFIX}`;

@@ -30,13 +30,13 @@ export function readBinding(object: JsonObject, { namespace, name }: Metadata): 
   };
 }
 
-/** Stands for every account of a namespace. No real account can have this name. */
+/** Stands for every ServiceAccount of a namespace. No real one can have this name. */
 export const EVERY_SERVICE_ACCOUNT = '*';
 
 const ACCOUNT_USER = /^system:serviceaccount:([^:]+):([^:]+)$/;
 const NAMESPACE_GROUP = /^system:serviceaccounts:([^:]+)$/;
 
-/** The accounts that a subject singles out. Groups that hold every account in the cluster single out none. */
+/** The ServiceAccounts that a subject singles out. Groups that hold every one in the cluster single out none. */
 export function serviceAccountNamedBy(subject: RbacSubject, binding: Binding): Named | undefined {
   if (subject.kind === 'ServiceAccount')
     return { namespace: subject.namespace || binding.namespace, name: subject.name };

@@ -2,7 +2,7 @@ import { holds, holdsResource, EMPTY_POLICY_RULE, type PolicyRule } from '../../
 
 export const ESCALATION_IDS = ['secrets', 'exec', 'tokens', 'impersonate', 'bind', 'escalate', 'nodes-proxy'] as const;
 
-/** A right through which its holder can gain others. */
+/** A permission through which its holder can gain others. */
 interface Escalation {
   readonly id: (typeof ESCALATION_IDS)[number];
   /** Completes "lets its holder". */
@@ -12,7 +12,7 @@ interface Escalation {
   /** Those that only a ClusterRole can give. */
   readonly clusterResources?: readonly string[];
   readonly verbs: readonly string[];
-  /** `resourceNames` tames the right, unless this holds for one of the names. */
+  /** `resourceNames` tames the permission, unless this holds for one of the names. */
   readonly isUntamedBy?: (name: string) => boolean;
 }
 

@@ -147,7 +147,7 @@ spec:
       const remedy = allowOptIn
         ? 'if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
         : 'if it calls the API, ask for an exception to the policy';
-      // The account of a Pod always exists, so a cache that lacks it is behind.
+      // The ServiceAccount of a Pod always exists, so a cache that lacks it is behind.
       const isSettled = scope === 'default-account' && (account !== undefined || !readsAccount);
       yield {
         path: FLAG,

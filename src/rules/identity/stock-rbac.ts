@@ -13,7 +13,7 @@ function grant(group: string, resources: string, verbs: string): PolicyRule {
 const READ = 'get list watch';
 const TOKENS = grant('', 'serviceaccounts/token', 'create');
 
-/** The far-reaching rights of Kubernetes' own roles, by `namespace/name`. */
+/** The far-reaching permissions of Kubernetes' own roles, by `namespace/name`. */
 const STOCK_GRANTS: ReadonlyMap<string, readonly PolicyRule[]> = new Map(
   Object.entries({
     '/cluster-admin': [grant('*', '*', '*'), { ...EMPTY_POLICY_RULE, nonResourceURLs: ['*'], verbs: ['*'] }],

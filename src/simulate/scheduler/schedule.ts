@@ -32,12 +32,12 @@ export function shortfallOf(
   return grown && place(group, grown, cluster)?.placed === group.wanted ? undefined : placement;
 }
 
-/** Binds a stored Pod to a Node that passes every filter, if there is one. It preempts no other Pod. */
+/** Binds a stored Pod to a Node that passes every filter, if there is one. It preempts no Pod, and explains every Node. */
 export function schedulePod(pod: PodRecord, cluster: SimCluster): Placement {
   const { labels, sample } = pod.profile;
   const group = { ...singlePod(pod.namespace, sample, cluster), labels, preemptsBelow: -Infinity };
   const feasible = feasibleNodesFor(group, cluster);
   const placement = placeAmongPods(group, feasible, cluster) ?? placeByResources(group, feasible, cluster);
   if (placement.firstNode !== undefined) cluster.bind(pod, placement.firstNode);
-  return placement;
+  return { ...placement, rejections: () => [...placement.rejections(), ...feasible.rejections] };
 }

@@ -4,7 +4,7 @@ import { chargeOf, measureOf, podUsage, readQuota } from '../../../src/kube/admi
 import { readMetadata } from '../../../src/kube/core/metadata.ts';
 import type { Random } from '../../support/random.ts';
 
-export interface Surroundings {
+export interface LimitContext {
   /** The Pods that exist, and one of the new template as the API server would store it. */
   pods: any[];
   newPod: any;
@@ -18,7 +18,7 @@ function storageUsage(key: string, claim: any) {
 }
 
 /** Picks a limit on, just under or just over one of the amounts at which the outcome changes. It judges nothing. */
-export function limitNearBoundary(random: Random, quota: any, key: string, around: Surroundings) {
+export function limitNearBoundary(random: Random, quota: any, key: string, around: LimitContext) {
   const record = readQuota(quota, readMetadata(quota));
   const usage = (one: any) =>
     one === undefined || (one.status?.phase === 'Succeeded' && key !== 'count/pods')
