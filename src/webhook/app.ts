@@ -7,6 +7,7 @@ import { logDecision } from './audit.ts';
 import { BodyReader } from './http/body.ts';
 import { decide, type Call, type Decision, type DecisionContext } from './decision.ts';
 import { answerAndLinger } from './http/linger.ts';
+import { send } from './http/send.ts';
 import type { AdmissionMetrics } from './metrics.ts';
 import { HttpError } from './http/http-error.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
@@ -99,7 +100,7 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
     try {
       const call = { stage, review: decodeReview(await body.bytes), url: request.url, arrivedAt };
       const answer = record(call, await decide(call, context()));
-      begin(response, 200).end(answer);
+      send(begin(response, 200), answer);
     } catch (error) {
       sendError(response, asHttpError(error));
     } finally {

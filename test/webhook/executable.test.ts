@@ -1,13 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { Agent } from 'node:https';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, it, onTestFinished } from 'vitest';
 import { MAIN } from '../../scripts/bundle.ts';
 import { eventually } from '../support/eventually.ts';
-import { captured, EXAMPLES, mount, post, POLICY_HEADER, serve } from './harness.ts';
+import { captured, EXAMPLES, mount, podReview, post, POLICY_HEADER, serve } from './harness.ts';
 
 const FREE_PORTS = ['--host', '127.0.0.1', '--port', '0', '--ops-port', '0'];
 
@@ -20,6 +22,24 @@ function launch(args: string[], env: Record<string, string> = {}) {
   const ended = once(child, 'close').then(async ([code]) => ({ code, stderr: await stderr }));
   const logged = (text: string) => eventually(() => lines.find(({ msg }) => msg.startsWith(text)) ?? false);
   return { child, lines, ended, logged };
+}
+
+/** The kubeconfig of an API server on which every list is empty and every watch is silent. */
+async function emptyCluster() {
+  const api = createServer(({ url }, response) => {
+    if (url!.includes('watch=true')) response.flushHeaders();
+    else response.end(JSON.stringify({ metadata: { resourceVersion: '1' }, items: [] }));
+  });
+  await once(api.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void api.close());
+  const server = `http://127.0.0.1:${(api.address() as AddressInfo).port}`;
+  const kubeconfig = JSON.stringify({
+    clusters: [{ name: 'c', cluster: { server, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'u', user: {} }],
+    contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
+    'current-context': 'x',
+  });
+  return mount({ kubeconfig }).path('kubeconfig');
 }
 
 it('serves the examples, configured by variables alone', async () => {
@@ -67,6 +87,30 @@ it('fails no call and loses no audit line when stopped under load', async () => 
   expect(await ended).toEqual({ code: 0, stderr: '' });
   expect(lines.filter(({ msg }) => msg === 'admission')).toHaveLength(answered);
   expect(lines.at(-1).msg).toBe('stopped');
+});
+
+it('keeps the connection when a long review follows a large answer that waited for fresh reads', async () => {
+  // As in a busy process, each turn of the event loop is long enough for the next call to arrive.
+  const busy = 'setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10), 1);';
+  const { lines, logged } = launch([...FREE_PORTS, '--kubeconfig', await emptyCluster()], {
+    NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(busy)}`,
+  });
+  const { port, opsPort } = await logged('listening');
+  await eventually(async () => (await fetch(`http://127.0.0.1:${opsPort}/readyz`)).ok);
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  onTestFinished(() => agent.destroy());
+  const review = podReview('demo', {});
+  const containers = Array.from({ length: 600 }, (_, index) => ({ name: `c${index}`, image: 'app'.padEnd(200, '0') }));
+  review.request.object.spec = { containers };
+  const body = JSON.stringify(review);
+
+  for (let call = 0; call < 10; call++) {
+    const { status, text, reused } = await post(port, '/mutate', body, { agent });
+    expect([status, reused]).toEqual([200, call > 0]);
+    expect(text.length).toBeGreaterThan(64 * 1024);
+  }
+  await logged('admission');
+  expect(lines.find(({ msg }) => msg === 'admission')).toMatchObject({ confirmation: 'confirmed' });
 });
 
 it('stops at start-up with exit 2 and the cause', async () => {
