@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { ObjectReconciler, type KeeperContext } from '../cluster/object-reconciler.ts';
+import { ObjectReconciler, type ReconcilerContext } from '../cluster/object-reconciler.ts';
 import type { RawObject } from '../cluster/list-watch.ts';
 import { splitBundle } from './tls/certificate.ts';
 import type { Bundle, ConfigurationKind, Trust } from './trust.ts';
@@ -21,7 +21,7 @@ export class Injector {
   #seen: { readonly configuration: Configuration | undefined; readonly bundles: readonly Bundle[] } | undefined;
   #writtenAt: number[] = [];
 
-  constructor(kind: ConfigurationKind, name: string, trust: Trust, context: KeeperContext) {
+  constructor(kind: ConfigurationKind, name: string, trust: Trust, context: ReconcilerContext) {
     const collection = `/apis/admissionregistration.k8s.io/v1/${kind.toLowerCase()}s`;
     this.object = new ObjectReconciler({ kind, collection, name }, context);
     this.#kind = kind;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { ApiError } from '../cluster/api-server.ts';
-import { ObjectReconciler, type KeeperContext } from '../cluster/object-reconciler.ts';
+import { ObjectReconciler, type ReconcilerContext } from '../cluster/object-reconciler.ts';
 import type { Certified } from './tls/certificate.ts';
 import { missingHosts } from './tls/issue.ts';
 import type { SecretName } from './options.ts';
@@ -28,7 +28,7 @@ export class SecretKeeper {
   /** The last good keyring, from which a lost Secret is restored. */
   #held: Keyring | undefined;
 
-  constructor(options: SecretKeeperOptions, context: KeeperContext) {
+  constructor(options: SecretKeeperOptions, context: ReconcilerContext) {
     const { namespace, name } = options.secret;
     this.object = new ObjectReconciler(
       { kind: 'Secret', collection: `/api/v1/namespaces/${namespace}/secrets`, name },

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { ObjectReconciler, type KeeperContext } from './object-reconciler.ts';
+import { ObjectReconciler, type ReconcilerContext } from './object-reconciler.ts';
 import type { RawObject } from './list-watch.ts';
 import { decodeAt, optionalInteger, shape, text } from '../base/decode.ts';
 import type { Named } from '../kube/core/metadata.ts';
@@ -34,13 +34,13 @@ function microTime(): string {
 export class Lease {
   readonly identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
   readonly #options: LeaseOptions;
-  readonly #context: KeeperContext;
+  readonly #context: ReconcilerContext;
   readonly #reconciler: ObjectReconciler;
   #seen: { readonly version: string | undefined; readonly at: number } | undefined;
   #renewedAt = -Infinity;
   #running: Promise<void> | undefined;
 
-  constructor(options: LeaseOptions, context: KeeperContext) {
+  constructor(options: LeaseOptions, context: ReconcilerContext) {
     this.#options = options;
     this.#context = context;
     const collection = `/apis/coordination.k8s.io/v1/namespaces/${options.namespace}/leases`;

@@ -4,7 +4,7 @@ import { jittered, pause, retryDelayMs } from './back-off.ts';
 import { eventsOf, type RawObject } from './list-watch.ts';
 import type { Timing } from './timing.ts';
 
-export interface KeeperContext {
+export interface ReconcilerContext {
   readonly api: ApiServer;
   readonly log: Logger;
   readonly timing: Timing;
@@ -34,12 +34,12 @@ export class ObjectReconciler {
   readonly address: ObjectAddress;
   /** Why the last attempt failed, if it did. */
   failure: string | undefined;
-  readonly #context: KeeperContext;
+  readonly #context: ReconcilerContext;
   readonly #path: string;
   #outdated = true;
   #alarm = new AbortController();
 
-  constructor(address: ObjectAddress, context: KeeperContext) {
+  constructor(address: ObjectAddress, context: ReconcilerContext) {
     this.address = address;
     this.#context = context;
     this.#path = `${address.collection}/${encodeURIComponent(address.name)}`;

@@ -1,6 +1,6 @@
 import { EMPTY_MAP, merged, type StringMap } from '../base/decode.ts';
 import type { Metadata } from '../kube/core/metadata.ts';
-import { workloadTypeOf } from '../kube/workload/types.ts';
+import { similarTypeOf, workloadTypeOf } from '../kube/workload/types.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import type { MatchTarget } from '../policy/match.ts';
 import type { Read } from '../snapshot/snapshot.ts';
@@ -45,10 +45,11 @@ export function policyTargetOf(
   const lineage: MatchTarget['lineage'][number][] = [object];
   let { labels } = object;
   let owner = policy.readsLineage(namespace) ? object.owner : undefined;
-  while (owner !== undefined && lineage.length < MAX_LINEAGE) {
+  // The policy's `kinds` name no API group.
+  while (owner !== undefined && similarTypeOf(owner) !== undefined && lineage.length < MAX_LINEAGE) {
+    lineage.push(owner);
     const kind = workloadTypeOf(owner)?.name;
     if (kind === undefined) break;
-    lineage.push(owner);
     const found: Workload | undefined = cluster.bestEffort(kind).get(namespace, owner.name);
     if (found === undefined) missed({ kind, namespace, name: owner.name });
     labels = merged(found?.labels, labels);

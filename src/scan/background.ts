@@ -6,7 +6,7 @@ import { ApiServer, reasonOf } from '../cluster/api-server.ts';
 import { pause } from '../cluster/back-off.ts';
 import { Credentials } from '../cluster/credentials.ts';
 import { Lease } from '../cluster/lease.ts';
-import type { KeeperContext } from '../cluster/object-reconciler.ts';
+import type { ReconcilerContext } from '../cluster/object-reconciler.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import type { Named } from '../kube/core/metadata.ts';
 import { WORKLOAD_KINDS } from '../kube/workload/types.ts';
@@ -40,7 +40,7 @@ export class BackgroundScan {
   readonly #host: Host;
   readonly #name: string;
   readonly #stopper = new AbortController();
-  readonly #context: KeeperContext;
+  readonly #context: ReconcilerContext;
   readonly #lease: Lease;
   readonly #metrics: ScanMetrics;
 

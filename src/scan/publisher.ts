@@ -1,6 +1,6 @@
 import { ApiError, reasonOf, type Write } from '../cluster/api-server.ts';
 import { pause } from '../cluster/back-off.ts';
-import type { KeeperContext } from '../cluster/object-reconciler.ts';
+import type { ReconcilerContext } from '../cluster/object-reconciler.ts';
 import { decodeAt, listOf, optional, shape, text, textMap, type StringMap } from '../base/decode.ts';
 import { REPORT_APIS, type ReportGroup } from './options.ts';
 import { contentOf, digestOf, type Entries } from './report-objects.ts';
@@ -36,10 +36,10 @@ export interface Publication {
 /** Keeps one report per namespace, and one for the cluster, in one of the two report APIs. */
 export class Publisher {
   readonly #group: ReportGroup;
-  readonly #context: KeeperContext;
+  readonly #context: ReconcilerContext;
   #failuresInARow = 0;
 
-  constructor(group: ReportGroup, context: KeeperContext) {
+  constructor(group: ReportGroup, context: ReconcilerContext) {
     this.#group = group;
     this.#context = context;
   }

@@ -1,4 +1,5 @@
 import type { Node } from '../kube/objects/node.ts';
+import { pinsPodsToNodes } from '../kube/workload/types.ts';
 import { LayeredSnapshot } from '../snapshot/layered.ts';
 import { isActive, type PodRecord } from '../snapshot/pod-record.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -26,14 +27,14 @@ export class SimCluster extends ClusterView {
     this.#snapshot.put('Node', node);
   }
 
-  /** Takes the Node's Pods away with it, and returns those that had not finished or begun to terminate. */
+  /** Takes the Node's Pods away with it, and returns those that need another Node. */
   removeNode(name: string): PodRecord[] {
     const pods = this.require('Pod')
       .list('')
       .filter(({ nodeName }) => nodeName === name);
     for (const pod of pods) this.#snapshot.remove('Pod', pod.namespace, pod.name);
     this.#snapshot.remove('Node', '', name);
-    return pods.filter(isActive);
+    return pods.filter((pod) => isActive(pod) && !pinsPodsToNodes(pod.profile.owner));
   }
 
   bind(pod: PodRecord, node: Node): void {

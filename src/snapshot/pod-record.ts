@@ -55,17 +55,18 @@ function sampleOf({ metadata, spec }: Pod): Pod {
 }
 
 /** The revision of its owner that a Pod was made from. Undefined where the owner's template can change unmarked. */
-function revisionOf({ labels, owner }: Metadata): string | undefined {
+function revisionOf({ spec }: Pod, { labels, owner }: Metadata): string | undefined {
   const type = workloadTypeOf(owner);
   if (type === undefined || !owner?.uid) return undefined;
-  if (type.pods === 'to-completion') return owner.uid;
+  // The uid is part of the key already, and only a suspended Job's placement can be edited.
+  if (type.pods === 'to-completion') return JSON.stringify([spec.nodeSelector, spec.affinity, spec.tolerations]);
   const label = type.revisionLabel ?? parentTypeOf(type)?.revisionLabel;
   return label && own(labels, label);
 }
 
 /** The Pods of one revision differ only in whether they were patched. Others are alike only if they say the same. */
 function variantOf(sample: Pod, metadata: Metadata): string {
-  const revision = revisionOf(metadata);
+  const revision = revisionOf(sample, metadata);
   if (revision === undefined) {
     return hash('sha256', JSON.stringify(sample).replaceAll(/kube-api-access-\w{5}/g, ''), 'base64');
   }

@@ -48,7 +48,7 @@ function isEnough(coverage: Coverage, certainty: Certainty): boolean {
 }
 
 /** Looks up the records of one kind, and notes each lookup as the API read that would repeat it. */
-export class Lister<K extends KindName> {
+class Lister<K extends KindName> {
   readonly #kind: K;
   readonly #snapshot: Snapshot;
   readonly #reads: Read[] | undefined;

@@ -35,7 +35,7 @@ export function decodeReview(body: Buffer): Review {
   const operation = textOrEmpty(request.operation);
   if (!OPERATIONS.has(operation)) throw notAReview('request.operation must be CREATE, UPDATE, DELETE or CONNECT');
   const subresource = textOrEmpty(request.subResource) || undefined;
-  const { group, kind } = subjectOf(request, subresource);
+  const { group, kind } = groupKindOf(request, subresource);
   return {
     uid,
     operation,
@@ -75,7 +75,7 @@ function requestOf(document: unknown): JsonObject {
   return document.request;
 }
 
-function subjectOf({ kind, resource }: JsonObject, subresource: string | undefined): Pick<Review, 'group' | 'kind'> {
+function groupKindOf({ kind, resource }: JsonObject, subresource: string | undefined): Pick<Review, 'group' | 'kind'> {
   if (!isJsonObject(kind) || textOrEmpty(kind.kind) === '') throw notAReview('request.kind.kind must name a kind');
   if (subresource === 'scale' && isJsonObject(resource)) {
     const group = textOrEmpty(resource.group);

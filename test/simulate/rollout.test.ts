@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { admit } from '../engine/admit.ts';
 import { check, linesOf } from '../rules/cases.ts';
 import { deployment, quota, workload } from '../support/objects.ts';
-import { node, requesting, revision } from '../support/running.ts';
+import { node, requesting, revision, runningPod } from '../support/running.ts';
 
 const web = (cpu: number, replicas: number, fields: object = {}) =>
   deployment(requesting(cpu), { replicas, ...fields });
@@ -23,7 +23,21 @@ describe('a paused Deployment', () => {
 
   test('scales with the template of its ReplicaSet, whatever was edited since', () => {
     expect(lines(paused(64, 2), state)).toEqual([]);
-    expect(lines(paused(64, 5), state)).toEqual(ONLY_TWO);
+    expect(lines(paused(64, 5), state)).toEqual([expect.stringMatching(/earlier template: only 2 of 5 replicas find/)]);
+    const withQuota = [...state, quota({ cpu: 3 })];
+    expect(lines(paused(64, 3), withQuota, 'quota-fit')).toEqual([]);
+    expect(lines(paused(0.1, 5), withQuota, 'quota-fit')).toEqual([expect.stringMatching(/^warn: .*enough for 3/)]);
+  });
+
+  test('is not warned of a rollout that its pending template will not have', () => {
+    const withPort = (replicas: number) =>
+      deployment(
+        { containers: [{ name: 'app', ports: [{ containerPort: 80, hostPort: 80 }] }] },
+        { replicas, paused: true },
+      );
+    const before = [node('a', 2), node('b', 2), withPort(1), ...revision(withPort(1), 'one', ['a'])];
+    expect(lines(withPort(2), before, 'placement-capacity')).toEqual([expect.stringContaining('next rollout')]);
+    expect(lines(paused(1, 2), before, 'placement-capacity')).toEqual([]);
   });
 
   test('makes no Pods when it is created or edited, and a suspended Job none at all', () => {
@@ -44,6 +58,19 @@ describe('quotas and scheduling follow one plan', () => {
     const running = revision(web(1, 2), 'one', ['a', 'a']);
     expect(lines(web(1, 2), [...full, paused(1, 2), ...running])).toEqual([]);
     expect(both(web(0.5, 2), [...full, edited, ...running])).toEqual([1, 1]);
+  });
+
+  test('resuming still tries the template where the revisions of the Pods are not known', () => {
+    const pods = revision(web(1, 2), 'one', ['a', 'a']).slice(1);
+    expect(lines(web(64, 2), [node('a', 2), paused(64, 2), ...pods])).toEqual([
+      expect.stringContaining('no Node takes'),
+    ]);
+  });
+
+  test('a Job that replaces a finished one wants a Pod', () => {
+    const done = { ...workload('Job'), status: { conditions: [{ type: 'Complete', status: 'True' }] } };
+    const state = [node('a', 2), runningPod('other', 'a', requesting(1)), done];
+    expect(lines(workload('Job', requesting(2)), state)).toEqual([expect.stringContaining('2 cpu unrequested')]);
   });
 
   test('a rollback keeps the Pods that its revision still has', () => {
@@ -85,3 +112,14 @@ test.each(['job-name', 'controller-uid', 'batch.kubernetes.io/job-name'])(
     ]);
   },
 );
+
+test("a label job-name in a CronJob's template is held to the policy like any other", () => {
+  const labelled = (value: string) => {
+    const object = workload('CronJob');
+    object.spec.jobTemplate.spec.template.metadata = { labels: { 'job-name': value } };
+    return object;
+  };
+  const strict = { selector: { matchLabels: { 'job-name': 'b' } }, rules: { 'qos-class': { minimum: 'Guaranteed' } } };
+  const { findings } = admit(labelled('b'), { old: labelled('a'), policy: { overrides: [strict] } });
+  expect(linesOf(findings, 'qos-class')).toEqual([expect.stringMatching(/^deny/)]);
+});

@@ -4,7 +4,7 @@ import { SimCluster } from '../../src/simulate/sim-cluster.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { ClusterView } from '../../src/snapshot/view.ts';
 import { stateOf } from '../rules/cases.ts';
-import { node, requesting, runningPod } from '../support/running.ts';
+import { controlledBy, node, requesting, runningPod } from '../support/running.ts';
 
 const term = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: { app: 'db' } } };
 const apart = {
@@ -20,6 +20,12 @@ function threeNodes() {
     node('tainted', 8, {}, { taints: [{ key: 'gpu', effect: 'NoSchedule' }] }),
     runningPod('db-0', 'a', apart, db),
     runningPod('db-1', 'b', apart, db),
+    runningPod(
+      'agent',
+      'a',
+      requesting(1),
+      controlledBy({ apiVersion: 'apps/v1', kind: 'DaemonSet', metadata: { name: 'agent' } }),
+    ),
     runningPod('web-0', 'a', requesting(2)),
     runningPod('web-1', 'a', requesting(2)),
     { ...runningPod('done', 'a', requesting(2)), status: { phase: 'Succeeded' } },

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { check, linesOf, NAMESPACE } from '../rules/cases.ts';
-import { deployment, quota, workload } from '../support/objects.ts';
+import { deployment, pod, quota, sized, workload } from '../support/objects.ts';
+import { admit, CONTROLLER } from '../engine/admit.ts';
 import { controlledBy, requesting, runningPod } from '../support/running.ts';
 
 const KRUISE = 'apps.kruise.io/v1beta1';
@@ -21,9 +22,27 @@ describe('an owner of the same kind in another API group', () => {
 
   test('does not give its Pods to the native workload of that name', () => {
     expect(quotaFit(statefulSet('db'), [...others, podOf(KRUISE)])).toEqual(['deny']);
-    for (const apiVersion of ['apps/v1', 'extensions/v1beta1', undefined]) {
+    for (const apiVersion of ['apps/v1', 'extensions/v1beta1', 'v1', undefined]) {
       expect(quotaFit(statefulSet('db'), [...others, podOf(apiVersion)])).toEqual([]);
     }
+  });
+
+  test('still has Pods that end, that belong on their Node, and that an exception can name', () => {
+    const ownedBy = (apiVersion: string, kind: string) => controlledBy({ apiVersion, kind, metadata: { name: 'db' } });
+    const batch = runningPod('batch', 'a', requesting(1), ownedBy('batch.volcano.sh/v1alpha1', 'Job'));
+    expect(quotaFit(deployment(), [...others, batch])).toEqual(['warn']);
+
+    const pools = [{ name: 'pay', namespaces: [NAMESPACE], labels: { pool: 'pay' }, taint: { key: 'pay' } }];
+    const exceptions = [
+      { rules: ['resource-defaults'], kinds: ['StatefulSet'], names: ['db'], reason: 'sized by hand' },
+    ];
+    const policy = { rules: { 'dedicated-nodes': { pools } }, exceptions };
+    const patchedBy = (kind: string) =>
+      admit(pod(sized(), ownedBy(KRUISE, kind)), { stage: 'mutate', user: CONTROLLER, policy }).findings.map(
+        ({ rule }) => rule,
+      );
+    expect(patchedBy('DaemonSet')).toEqual(['resource-defaults', 'service-account-token']);
+    expect(patchedBy('StatefulSet')).toEqual(['dedicated-nodes', 'service-account-token']);
   });
 
   test('is not the target of its autoscaler', () => {
@@ -41,11 +60,11 @@ describe('an owner of the same kind in another API group', () => {
 });
 
 describe('the cached spec of a Pod', () => {
-  const sampleOf = (owner: any, uid: string, disk: string) => {
+  const sampleOf = (owner: any, uid: string, disk: string, spec: object = {}) => {
     const metadata = controlledBy({ ...owner, metadata: { name: 'web', uid } });
     return toRecord(
       'Pod',
-      runningPod(`web-${disk}`, 'a', { ...requesting(1), nodeSelector: { disk } }, metadata),
+      runningPod(`web-${disk}`, 'a', { ...requesting(1), nodeSelector: { disk }, ...spec }, metadata),
       NAMESPACE,
     ).profile.sample;
   };
@@ -53,7 +72,8 @@ describe('the cached spec of a Pod', () => {
   test('is shared within a Job, but not with an earlier Job of the same name', () => {
     const job = workload('Job');
     expect(sampleOf(job, 'first', 'ssd')).toBe(sampleOf(job, 'first', 'ssd'));
-    expect(sampleOf(job, 'second', 'nvme').spec.nodeSelector).toEqual({ disk: 'nvme' });
+    expect(sampleOf(job, 'first', 'nvme').spec.nodeSelector).toEqual({ disk: 'nvme' });
+    expect(sampleOf(job, 'second', 'ssd', { schedulerName: 'other' }).spec.schedulerName).toBe('other');
   });
 
   test.each(['ReplicaSet', 'ReplicationController'])(

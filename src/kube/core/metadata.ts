@@ -49,10 +49,10 @@ export const wireReference: Decoder<WireReference> = shape<WireReference>({
   controller: optionalFlag,
 });
 
-/** Hand-written state files leave `apiVersion` out, and old objects still name the group that `apps` replaced. */
+/** Hand-written state files leave the group out, and old objects still name the group that `apps` replaced. */
 export function toReference({ apiVersion, kind, name, uid }: WireReference): ObjectReference {
   const group = groupOf(apiVersion);
-  if (apiVersion !== '' && group !== 'extensions') return { group, kind, name, uid };
+  if (group !== '' && group !== 'extensions') return { group, kind, name, uid };
   const usual = [...WORKLOAD_TYPES, SCALED_OBJECT].find((known) => known.kind === kind);
   return { group: usual?.group ?? group, kind, name, uid };
 }

@@ -1,4 +1,4 @@
-import { isKind, REPLICA_SET, type GroupKind } from '../core/reference.ts';
+import { isKind, NODE, REPLICA_SET, type GroupKind } from '../core/reference.ts';
 import { WORKLOAD_TABLE } from './table.ts';
 import type { WorkloadTraits } from './traits.ts';
 
@@ -18,6 +18,19 @@ export const WORKLOAD_TYPES: readonly WorkloadType[] = WORKLOAD_KINDS.map((name)
 /** Undefined for any other kind, even one that shares a workload's name in another API group. */
 export function workloadTypeOf(groupKind: GroupKind | undefined): WorkloadType | undefined {
   return WORKLOAD_TYPES.find((type) => isKind(groupKind, type));
+}
+
+/**
+ * The type of this kind, or else the one of that name in another API group. OpenKruise's DaemonSet and Volcano's Job
+ * are other objects than the native ones, but their Pods behave alike.
+ */
+export function similarTypeOf(groupKind: GroupKind | undefined): WorkloadType | undefined {
+  return workloadTypeOf(groupKind) ?? WORKLOAD_TYPES.find(({ kind }) => kind === groupKind?.kind);
+}
+
+/** Whether this owner's Pods each belong to one Node: those of a DaemonSet, and static Pods. */
+export function pinsPodsToNodes(owner: GroupKind | undefined): boolean {
+  return similarTypeOf(owner)?.pods === 'per-node' || isKind(owner, NODE);
 }
 
 /** The type that makes workloads of this kind: Deployment for a ReplicaSet, CronJob for a Job. */

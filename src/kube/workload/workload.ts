@@ -84,7 +84,7 @@ export function readWorkload(type: WorkloadType, object: JsonObject, metadata: M
 /** The labels that Kubernetes puts into a stored template: a ReplicaSet's hash, and a Job's name and uid. */
 export function labelsWrittenInto(type: WorkloadType): readonly string[] {
   if (usesReplicaSets(type) || isKind(type, REPLICA_SET)) return [POD_TEMPLATE_HASH];
-  return type.pods === 'to-completion' || type.pods === 'scheduled' ? JOB_LABELS : [];
+  return type.pods === 'to-completion' ? JOB_LABELS : [];
 }
 
 export function templateDetails({ paths }: WorkloadType, object: JsonObject): PodDetails {

@@ -105,11 +105,11 @@ function* keysStillWanted({ record, old }: ObjectChange<DataKeys>, lookup: Looku
 
 export const missingReference = defineRule({
   id: 'missing-reference',
-  summary: 'Finds references to an account, ConfigMap, Secret, key, claim, class or role that does not exist.',
+  summary: 'Finds references to a ServiceAccount, ConfigMap, Secret, key, PVC, class or role that does not exist.',
   why:
     'Kubernetes accepts a workload that names something absent, and its Pods then wait in ' +
     '`CreateContainerConfigError`, `ContainerCreating` or `Pending`, or are never created. This follows `env`, ' +
-    '`envFrom`, mounted volumes, projected sources, claims, the account, the two classes and the role of a binding; ' +
+    '`envFrom`, mounted volumes, projected sources, PVCs, the ServiceAccount, the two classes and the role of a binding; ' +
     '`optional: true` passes. It never denies, since the object may be next in the same apply, and a missing image ' +
     'pull Secret is only audited. In a cluster, Secrets are looked up only with `--read-secret-names`, and then by ' +
     'name alone; their keys are checked where `check` has the Secret in a file.',

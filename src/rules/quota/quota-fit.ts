@@ -3,10 +3,12 @@ import { nameSome } from '../../base/wording.ts';
 import { chargeOf, isScopedByPriority } from '../../kube/admission/quota.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import { isIdle } from '../../kube/workload/workload.ts';
+import { effectiveChange } from '../../simulate/controller/revision.ts';
 import { canRecreatePods } from '../../simulate/quota/forecast.ts';
 import { unspecifiedValues } from '../../simulate/quota/pod-admission.ts';
 import { limitsIn, proposedLimits, QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
+import { asScaledWhilePaused } from '../paused.ts';
 import { defineRule } from '../rule.ts';
 import { podOverQuota, unspecifiedProblems } from './pod-fit.ts';
 import { workloadOverQuota } from './workload-fit.ts';
@@ -59,10 +61,13 @@ spec:
       context.cluster.require('PriorityClass', 'readable');
   },
 
-  *checkWorkload(change, context) {
-    const limits = limitsIn(change.workload.namespace, context);
+  *checkWorkload(requested, context) {
+    const limits = limitsIn(requested.workload.namespace, context);
     if (limits.length === 0) return;
-    yield* workloadOverQuota(change, limits, context);
+    // An idle workload is told what it will meet once it starts.
+    const change = effectiveChange(requested, context) ?? requested;
+    for (const problem of workloadOverQuota(change, limits, context))
+      yield asScaledWhilePaused(problem, change, requested);
   },
 
   checkObject: {

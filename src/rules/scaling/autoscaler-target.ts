@@ -35,7 +35,7 @@ const options = z.strictObject({
     .describe('Also check that an available APIService serves the metrics which the autoscaler reads.'),
 });
 
-function subjectOf(autoscaler: Autoscaler): string {
+function describeTargeting(autoscaler: Autoscaler): string {
   return `${describeObject(autoscaler)} targets ${autoscaler.target.kind} "${autoscaler.target.name}"`;
 }
 
@@ -47,7 +47,7 @@ function* unscalable(autoscaler: Autoscaler): Generator<Problem> {
   if (meant !== undefined) {
     yield {
       path: [...PATH, 'apiVersion'],
-      message: `${subjectOf(autoscaler)} in ${group ? `API group "${group}"` : 'the core API group'}, which has no such kind`,
+      message: `${describeTargeting(autoscaler)} in ${group ? `API group "${group}"` : 'the core API group'}, which has no such kind`,
       remedy: `set apiVersion: ${[meant.group, meant.version].filter(Boolean).join('/')}`,
       standsAlone: true,
     };
@@ -55,7 +55,7 @@ function* unscalable(autoscaler: Autoscaler): Generator<Problem> {
   }
   yield {
     path: [...PATH, 'kind'],
-    message: `${subjectOf(autoscaler)}, a kind that cannot be scaled`,
+    message: `${describeTargeting(autoscaler)}, a kind that cannot be scaled`,
     remedy: 'target a Deployment, a StatefulSet or another kind with a scale subresource',
     standsAlone: true,
   };
@@ -75,14 +75,14 @@ function* unreachable(
     )?.kind;
     yield {
       path: [...PATH, namesake ? 'kind' : 'name'],
-      message: `${subjectOf(autoscaler)}, which does not exist${namesake ? `, though a ${namesake} has that name` : ''}`,
+      message: `${describeTargeting(autoscaler)}, which does not exist${namesake ? `, though a ${namesake} has that name` : ''}`,
       remedy: `correct scaleTargetRef, unless the ${type.kind} simply comes later`,
       basis: 'likely',
     };
   } else if (found.owner !== undefined && hasParent(found)) {
     yield {
       path: PATH,
-      message: `${subjectOf(autoscaler)}, whose replicas ${describeObject(found.owner)} will set back`,
+      message: `${describeTargeting(autoscaler)}, whose replicas ${describeObject(found.owner)} will set back`,
       remedy: `target the ${found.owner.kind}`,
     };
   }

@@ -7,6 +7,7 @@ import { daemonPodsOf, type DaemonPods } from '../../simulate/scheduler/daemon-p
 import { singlePod, type SchedulingContext, type SchedulingView } from '../../simulate/scheduler/pod-group.ts';
 import { goesToScheduler } from '../../simulate/scheduler/schedule.ts';
 import { schedulingSteps, type SchedulingStep } from '../../simulate/scheduler/steps.ts';
+import { asScaledWhilePaused } from '../paused.ts';
 import { isSentByController, type PodSubject } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
 import { notCheckedProblem } from './wording.ts';
@@ -48,10 +49,18 @@ export function checkWorkloadPlacement(
   const change = effectiveChange(requested, context);
   if (change === undefined) return [];
   const { workload, pod } = change;
+  const isOfNextTemplate = workload.templateDigest === requested.workload.templateDigest;
   const problem = placementProblem(pod.spec, judge, () =>
     workload.type.pods === 'per-node'
       ? judge.daemons(daemonPodsOf(change, context), workload)
-      : (judge.steps(schedulingSteps(change, context)) ?? judge.afterwards?.(change)),
+      : (judge.steps(schedulingSteps(change, context)) ?? (isOfNextTemplate ? judge.afterwards?.(change) : undefined)),
   );
-  return problem === undefined ? [] : [{ ...problem, path: [...workload.type.paths.template, ...problem.path] }];
+  return problem === undefined
+    ? []
+    : [
+        {
+          ...asScaledWhilePaused(problem, change, requested),
+          path: [...workload.type.paths.template, ...problem.path],
+        },
+      ];
 }

@@ -1,15 +1,13 @@
 import * as z from 'zod';
-import { isKind, NODE } from '../../kube/core/reference.ts';
 import type { Toleration } from '../../kube/pod/placement.ts';
-import { workloadTypeOf } from '../../kube/workload/types.ts';
+import { pinsPodsToNodes } from '../../kube/workload/types.ts';
 import { controllerOf, isFromCluster, type PodSubject } from '../pod-subject.ts';
 import { defineRule } from '../rule.ts';
 import { CONTROL_PLANE_TAINTS } from './taints.ts';
 
 /** Of a DaemonSet, or a static Pod that its Node owns. */
 export function isDaemon(subject: PodSubject): boolean {
-  const controller = controllerOf(subject);
-  return workloadTypeOf(controller)?.pods === 'per-node' || isKind(controller, NODE);
+  return pinsPodsToNodes(controllerOf(subject));
 }
 
 function overreachOf({ key, operator, effect }: Toleration): { what: string; harm: string } | undefined {

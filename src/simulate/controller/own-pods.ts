@@ -1,15 +1,14 @@
 import { indexBy, oncePerList } from '../../base/list-index.ts';
 import { NO_OWNER, ownerKey } from '../../kube/core/reference.ts';
 import { selects } from '../../kube/core/selector.ts';
-import { WORKLOAD_KINDS, workloadTypeOf } from '../../kube/workload/types.ts';
+import { workloadTypeOf, type WorkloadKind } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import { readPodRecord, type PodRecord } from '../../snapshot/pod-record.ts';
 import { parentByName, podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import type { SimulationContext, WorkloadChange } from '../context.ts';
 import { targetNodesOf } from './daemon-nodes.ts';
 
-export const CONTROLLER_NEEDS = ['Pod', 'Node', 'ControllerRevision', ...WORKLOAD_KINDS] as const;
-export type ControllerContext = SimulationContext<(typeof CONTROLLER_NEEDS)[number]>;
+export type ControllerContext = SimulationContext<'Pod' | 'Node' | 'ControllerRevision' | WorkloadKind>;
 
 export interface OwnPods {
   readonly pods: readonly PodRecord[];

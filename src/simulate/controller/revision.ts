@@ -1,4 +1,4 @@
-import type { WorkloadKind } from '../../kube/workload/types.ts';
+import { workloadTypeOf, type WorkloadKind } from '../../kube/workload/types.ts';
 import { isIdle, type Workload } from '../../kube/workload/workload.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
@@ -14,11 +14,16 @@ export function actsOnNewTemplate({ type, strategy, replicas = Infinity }: Workl
   );
 }
 
+function knowsChildrenOf(cluster: ClusterView<WorkloadKind>, { type }: Workload): boolean {
+  const childType = workloadTypeOf(type.ownsPodsThrough);
+  return childType !== undefined && cluster.coverage(childType.name) === 'complete';
+}
+
 /** Whether the change makes a new revision: by its template, or by resuming one that was edited while paused. */
 export function startsRevision({ workload, old }: WorkloadChange, cluster: ClusterView<WorkloadKind>): boolean {
   const { templateDigest } = workload;
   if (old?.templateDigest !== templateDigest) return true;
-  if (!old.paused || workload.paused || cluster.coverage('ReplicaSet') !== 'complete') return false;
+  if (!old.paused || workload.paused || !knowsChildrenOf(cluster, workload)) return false;
   return !childrenOf(cluster, workload).some((set) => set.templateDigest === templateDigest);
 }
 
@@ -41,7 +46,7 @@ function revisionWhilePaused(
   cluster: ClusterView<WorkloadKind>,
 ): Workload | undefined {
   const sets = childrenOf(cluster, workload);
-  if (sets.length === 0) return cluster.coverage('ReplicaSet') === 'complete' ? undefined : old;
+  if (sets.length === 0) return knowsChildrenOf(cluster, workload) ? undefined : old;
   const active = sets.filter(({ replicas }) => replicas !== 0);
   if (active.length > 0) return active.length === 1 ? active[0] : undefined;
   return sets.length === 1 ? sets[0] : sets.find(({ templateDigest }) => templateDigest === workload.templateDigest);

@@ -4,7 +4,7 @@ import { selects, type LabelSelector } from '../../kube/core/selector.ts';
 import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
 import { podsAtOnce } from '../../kube/workload/job.ts';
-import { isScalable, WORKLOAD_KINDS, workloadTypeOf } from '../../kube/workload/types.ts';
+import { isScalable, similarTypeOf, WORKLOAD_KINDS, workloadTypeOf } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import { AUTOSCALER_KINDS, autoscalersOf } from '../../snapshot/autoscalers.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
@@ -97,7 +97,7 @@ export interface Search {
 }
 
 export function hasScale({ object, isBare }: Member): boolean {
-  const type = workloadTypeOf(object);
+  const type = similarTypeOf(object);
   // Whether another custom resource has a scale subresource is not known here, so it gets the benefit of the doubt.
   return !isBare && (type === undefined || isScalable(type));
 }
@@ -159,7 +159,7 @@ export function membersOf(cluster: PdbView, pdb: Pdb, { proposed, others }: Sear
       isBare,
       size,
       cohorts,
-      present: size > 0 || workloadTypeOf(object)?.pods === 'to-completion',
+      present: size > 0 || similarTypeOf(object)?.pods === 'to-completion',
     });
   }
   return members;

@@ -2,7 +2,7 @@ import { oncePerList } from '../../base/list-index.ts';
 import { larger, smaller, type Milli } from '../../kube/core/quantity.ts';
 import type { ObjectReference } from '../../kube/core/reference.ts';
 import { pvcUsage } from '../../kube/objects/pvc.ts';
-import { workloadTypeOf } from '../../kube/workload/types.ts';
+import { similarTypeOf, workloadTypeOf } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import { templateDigestsOf } from '../../snapshot/workloads.ts';
@@ -53,7 +53,7 @@ export function transientPodUsage(limit: QuotaLimit, context: QuotaContext, own:
   for (const pod of thatMayLeave(context.cluster.bestEffort('Pod').list(namespace))) {
     if (ownNames.has(pod.name) || usageOf(limit, [pod]) === 0n) continue;
     const controller = topWorkloadOf(pod.profile.owner, namespace, context);
-    const endsWithJob = workloadTypeOf(pod.profile.owner)?.pods === 'to-completion' && limit.key !== 'count/pods';
+    const endsWithJob = similarTypeOf(pod.profile.owner)?.pods === 'to-completion' && limit.key !== 'count/pods';
     if (pod.state === 'terminating' || controller === 'gone' || endsWithJob || controller?.job?.expires)
       leaving.push(pod);
     else if (controller !== undefined && controller.job === undefined && isActive(pod)) {

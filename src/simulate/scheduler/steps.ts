@@ -57,7 +57,8 @@ function stepsToRollOut(plan: RolloutPlan, cluster: SchedulingView): SchedulingS
   const { workload, wanted, pace } = plan;
   const updated = boundPods(plan, plan.staying).filter((pod) => followsTemplate(workload, pod));
   const settled = heldBackOf(workload, wanted) + updated.length;
-  if (settled >= wanted) return [];
+  // Pods whose revision is not known count as updated, so the template is still tried.
+  if (settled >= wanted) return [later(plan, cluster)];
   const next = nextPodOf(plan, cluster, updated[0]);
   const gone = goneAfter(plan);
   const end = { group: { ...next, wanted: wanted - settled, gone }, settled };
@@ -70,6 +71,10 @@ function stepsToRollOut(plan: RolloutPlan, cluster: SchedulingView): SchedulingS
 /** What has to succeed for a workload to get its Pods, unless it runs one per Node. */
 export function schedulingSteps(change: WorkloadChange, context: SchedulingContext): SchedulingStep[] {
   const { cluster } = context;
-  if (change.workload.type.pods === 'scheduled') return [later(change, cluster)];
+  const { workload, old } = change;
+  if (workload.type.pods === 'scheduled') return [later(change, cluster)];
+  // The containers of a Job cannot be edited, so a finished one with another template is being replaced.
+  const isReplaced = old?.job?.finished && old.templateDigest !== workload.templateDigest;
+  if (isReplaced) return stepsToScale(planOnNodes({ ...change, old: undefined }, context), cluster);
   return (triggersRollout(change) ? stepsToRollOut : stepsToScale)(planOnNodes(change, context), cluster);
 }
