@@ -1,8 +1,8 @@
+import { InputError } from '../base/input-error.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { printJson } from '../report/json.ts';
 import type { Paint } from '../report/terminal.ts';
 import { RULES } from '../rules/index.ts';
-import { InputError } from '../base/input-error.ts';
 import type { Entry } from './entry.ts';
 import { narrowerFor, type Filter } from './filter.ts';
 import { readEntries, type PassedOver } from './read.ts';

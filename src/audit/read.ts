@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { STANDARD_INPUT, STANDARD_INPUT_NAME } from '../manifests/sources.ts';
-import { InputError } from '../base/input-error.ts';
 import { decodeChunks } from '../base/files/encoding.ts';
 import { unreadable } from '../base/files/read.ts';
+import { InputError } from '../base/input-error.ts';
+import { STANDARD_INPUT, STANDARD_INPUT_NAME } from '../manifests/sources.ts';
 import { parseLine, type Entry } from './entry.ts';
 
 const MAX_LINE_MIB = 16;

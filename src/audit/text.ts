@@ -1,6 +1,6 @@
+import { printable } from '../base/printable.ts';
 import { describeFinding } from '../engine/evaluation.ts';
 import { count, describeObject } from '../report/sentences.ts';
-import { printable } from '../base/printable.ts';
 import type { Paint, Style } from '../report/terminal.ts';
 import { ACTION_STYLES } from '../report/text.ts';
 import type { Entry } from './entry.ts';

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { ObjectReconciler, type ReconcilerContext } from '../cluster/object-reconciler.ts';
 import type { RawObject } from '../cluster/list-watch.ts';
+import { ObjectReconciler, type ReconcilerContext } from '../cluster/object-reconciler.ts';
 import { splitBundle } from './tls/certificate.ts';
 import type { Bundle, ConfigurationKind, Trust } from './trust.ts';
 

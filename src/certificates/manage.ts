@@ -1,9 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import { InputError } from '../base/input-error.ts';
 import { ApiServer, reasonOf } from '../cluster/api-server.ts';
 import { Credentials } from '../cluster/credentials.ts';
 import type { ObjectReconciler } from '../cluster/object-reconciler.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
+import { Handover } from './handover.ts';
+import { Injector } from './injector.ts';
+import { DEFAULT_OVERLAP_SECONDS, type CertificateOptions } from './options.ts';
+import { SecretKeeper } from './secret-keeper.ts';
 import {
   expiryOf,
   type CertificateSource,
@@ -13,11 +18,6 @@ import {
   type ServingCertificate,
 } from './tls/certificate.ts';
 import { certifiedFromFiles } from './tls/files.ts';
-import { InputError } from '../base/input-error.ts';
-import { Handover } from './handover.ts';
-import { Injector } from './injector.ts';
-import { DEFAULT_OVERLAP_SECONDS, type CertificateOptions } from './options.ts';
-import { SecretKeeper } from './secret-keeper.ts';
 import { CONFIGURATION_KINDS, Trust } from './trust.ts';
 
 /** While a `caBundle` is missing every call fails, so these retry sooner than the cluster state does. */

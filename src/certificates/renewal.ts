@@ -1,5 +1,5 @@
-import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts, type Authority } from './tls/issue.ts';
 import type { Keyring } from './secret-format.ts';
+import { DAY_MS, hostsOf, issueAuthority, issueLeaf, missingHosts, type Authority } from './tls/issue.ts';
 
 const LEAF_MARGIN_MS = 120 * DAY_MS;
 /** Longer than a leaf lives, so that none outlives its CA. */

@@ -1,4 +1,5 @@
 import { isEmpty } from '../base/decode.ts';
+import { InputError } from '../base/input-error.ts';
 import type { RawObject } from '../cluster/list-watch.ts';
 import {
   parseCertified,
@@ -9,7 +10,6 @@ import {
   type ServingCertificate,
 } from './tls/certificate.ts';
 import { canIssue, type Authority } from './tls/issue.ts';
-import { InputError } from '../base/input-error.ts';
 
 const FORMAT = 1;
 

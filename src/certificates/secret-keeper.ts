@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
 import { ApiError } from '../cluster/api-server.ts';
 import { ObjectReconciler, type ReconcilerContext } from '../cluster/object-reconciler.ts';
-import type { Certified } from './tls/certificate.ts';
-import { missingHosts } from './tls/issue.ts';
 import type { SecretName } from './options.ts';
 import { newKeyring, nextStep, type RenewalContext, type Step } from './renewal.ts';
 import { readSecret, secretData, type Contents, type Keyring, type Secret } from './secret-format.ts';
+import type { Certified } from './tls/certificate.ts';
+import { missingHosts } from './tls/issue.ts';
 import type { Trust } from './trust.ts';
 
 const RENEW = 'plimsoll.dev/renew';

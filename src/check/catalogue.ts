@@ -1,12 +1,12 @@
+import { InputError } from '../base/input-error.ts';
+import { formatPath } from '../base/path.ts';
+import { didYouMean } from '../base/suggest.ts';
 import { parseManifests } from '../manifests/load.ts';
 import { buildState } from '../manifests/state.ts';
-import { formatPath } from '../base/path.ts';
-import { alternatives, toJsonSchema, type JsonSchema } from '../policy/json-schema.ts';
 import { parsePolicy } from '../policy-file/load.ts';
-import { didYouMean } from '../base/suggest.ts';
+import { alternatives, toJsonSchema, type JsonSchema } from '../policy/json-schema.ts';
 import type { ExampleFinding, OptionDescription, RuleDescription } from '../report/rules.ts';
 import { RULES } from '../rules/index.ts';
-import { InputError } from '../base/input-error.ts';
 import { judgeManifests } from './judge.ts';
 
 type Rule = (typeof RULES)[number];

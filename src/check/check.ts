@@ -1,9 +1,9 @@
+import { InputError } from '../base/input-error.ts';
 import { loadManifests } from '../manifests/load.ts';
 import { STANDARD_INPUT } from '../manifests/sources.ts';
 import { loadState } from '../manifests/state.ts';
 import { loadPolicy } from '../policy-file/load.ts';
 import type { Report } from '../report/report.ts';
-import { InputError } from '../base/input-error.ts';
 import { refuseFragments } from './fragments.ts';
 import { judgeManifests } from './judge.ts';
 import type { LiveOptions } from './live.ts';

@@ -1,12 +1,12 @@
-import { credentialsFor, readCluster, type ClusterChoice } from '../cluster/read-cluster.ts';
 import type { JsonObject } from '../base/decode.ts';
+import { InputError } from '../base/input-error.ts';
+import { credentialsFor, readCluster, type ClusterChoice } from '../cluster/read-cluster.ts';
 import { identify } from '../kube/core/identity.ts';
 import type { Manifest } from '../manifests/load.ts';
 import { describeGaps, PARTIAL_NODES } from '../report/sentences.ts';
 import { kindsNeeded } from '../rules/index.ts';
 import { FileState } from '../snapshot/file-state.ts';
 import { kindNameOf, KINDS } from '../snapshot/kinds.ts';
-import { InputError } from '../base/input-error.ts';
 
 export interface LiveOptions extends ClusterChoice {
   readonly namespace?: string | undefined;

@@ -2,8 +2,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AuditOptions } from '../audit/audit.ts';
 import { OUTCOMES } from '../audit/outcomes.ts';
 import type { PassedOver } from '../audit/read.ts';
-import { printable } from '../base/printable.ts';
 import { describePlace } from '../base/input-error.ts';
+import { printable } from '../base/printable.ts';
 import { collect } from './check.ts';
 import { paintFor } from './output.ts';
 

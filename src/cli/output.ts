@@ -1,6 +1,6 @@
+import type { InputProblem } from '../base/input-error.ts';
 import { painter, wantsColour, type Paint } from '../report/terminal.ts';
 import { renderErrors } from '../report/text.ts';
-import type { InputProblem } from '../base/input-error.ts';
 
 export function paintFor(stream: NodeJS.WriteStream): Paint {
   return painter(wantsColour(stream, process.env));

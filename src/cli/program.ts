@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { printable } from '../base/printable.ts';
 import { InputError } from '../base/input-error.ts';
+import { printable } from '../base/printable.ts';
 import { addAuditCommand } from './audit.ts';
 import { addCheckCommand } from './check.ts';
 import { EXIT_NO_VERDICT, EXIT_PASSED } from './exit-codes.ts';

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { isIP } from 'node:net';
+import { InputError } from '../base/input-error.ts';
 import { DEFAULT_OVERLAP_SECONDS, type SecretName } from '../certificates/options.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
 import { REPORT_APIS, type BackgroundOptions, type ReportGroup } from '../scan/options.ts';
-import type { ServeOptions, ProcessContext } from '../webhook/serve.ts';
-import { InputError } from '../base/input-error.ts';
+import type { ProcessContext, ServeOptions } from '../webhook/serve.ts';
 import { parseNamespaceGlobs, SYSTEM_NAMESPACES } from './scan.ts';
 
 const MIB = 1024 * 1024;

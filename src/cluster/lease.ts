@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { ObjectReconciler, type ReconcilerContext } from './object-reconciler.ts';
-import type { RawObject } from './list-watch.ts';
 import { decodeAt, optionalInteger, shape, text } from '../base/decode.ts';
 import type { Named } from '../kube/core/metadata.ts';
+import type { RawObject } from './list-watch.ts';
+import { ObjectReconciler, type ReconcilerContext } from './object-reconciler.ts';
 
 interface LeaseSpec {
   readonly holderIdentity: string;

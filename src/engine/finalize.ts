@@ -27,8 +27,8 @@ function isUnreadable(coverage: Coverage): boolean {
 }
 
 /** A rule that failed may have been about to give the Pod what another finds missing. */
-function failedToPatch({ errors, settings }: RuleRunner): boolean {
-  return errors.some((error) => settings.some(({ rule }) => rule.id === error.rule && rule.patchPod !== undefined));
+function failedToPatch(runner: RuleRunner): boolean {
+  return runner.errors.some((error) => runner.settingsWith('patchPod').some(({ rule }) => rule.id === error.rule));
 }
 
 /** Judges the subject and turns the verdicts into findings: exceptions waive, and doubt about the state downgrades. */

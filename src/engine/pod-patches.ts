@@ -4,7 +4,7 @@ import type { PodOrigin, PodSubject } from '../rules/pod-subject.ts';
 import { isPatch, type Edit } from '../rules/problem.ts';
 import { PodPrediction } from '../simulate/pod/prediction.ts';
 import { editPod } from './patch.ts';
-import type { RuleProblem, RuleRunner } from './rule-runner.ts';
+import type { Check, RuleProblem, RuleRunner } from './rule-runner.ts';
 
 /** A Pod after our patches, with what the patching rules said. */
 export interface PatchedPod {
@@ -42,17 +42,28 @@ function withPatches(subject: PodSubject, problems: readonly RuleProblem[]): Pod
   return withPrediction(subject, subject.prediction.withPod(source, editPod(subject.pod, edits)));
 }
 
-/** Each rule sees the Pod with the edits of those before it. Only what is enforced and not waived changes it. */
-export function patchPod(runner: RuleRunner, start: PodSubject): PatchedPod {
+/** Each rule sees the Pod with the edits of those before it. The last rule's are left for the caller to make. */
+function runInTurn(runner: RuleRunner, start: PodSubject): PatchedPod & { readonly last: readonly RuleProblem[] } {
   // An exception for a user does not reach the Pods that a controller will create.
   const target = start.origin.type === 'template' ? { ...runner.target, requester: undefined } : runner.target;
   const problems: RuleProblem[] = [];
   let subject = start;
-  for (const setting of runner.settings) {
-    if (setting.rule.patchPod === undefined) continue;
-    const found = runner.runOne(setting, (rule, context) => rule.patchPod?.(subject, context), target);
-    for (const one of found) problems.push(one);
-    subject = withPatches(subject, found);
+  let last: readonly RuleProblem[] = [];
+  const check: Check = { hook: 'patchPod', call: (rule, context) => rule.patchPod?.(subject, context) };
+  for (const setting of runner.settingsWith('patchPod')) {
+    subject = withPatches(subject, last);
+    last = runner.runOne(setting, check, target);
+    for (const one of last) problems.push(one);
   }
-  return { subject, problems };
+  return { subject, problems, last };
+}
+
+export function findPatches(runner: RuleRunner, subject: PodSubject): readonly RuleProblem[] {
+  return runInTurn(runner, subject).problems;
+}
+
+/** Only what is enforced and not waived changes the Pod. */
+export function patchPod(runner: RuleRunner, start: PodSubject): PatchedPod {
+  const { subject, problems, last } = runInTurn(runner, start);
+  return { subject: withPatches(subject, last), problems };
 }

@@ -1,11 +1,12 @@
 import type { z } from 'zod';
 import { EMPTY_LIST, MalformedError } from '../base/decode.ts';
+import { indexBy, oncePerList } from '../base/list-index.ts';
 import type { MatchTarget } from '../policy/match.ts';
 import type { RuleSetting, Settings } from '../policy/policy.ts';
 import type { Exception } from '../policy/schema.ts';
 import type { PodSubject } from '../rules/pod-subject.ts';
 import type { Problem } from '../rules/problem.ts';
-import type { Context, Rule, RuleTrigger } from '../rules/rule.ts';
+import { HOOKS, type Context, type Hook, type Rule, type RuleTrigger } from '../rules/rule.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView, UnknownState } from '../snapshot/view.ts';
 import type { Environment, Unjudged } from './evaluation.ts';
@@ -19,8 +20,11 @@ export interface RuleProblem {
   readonly exception: Exception | undefined;
 }
 
-/** Calls one hook of a rule. Undefined where the rule lacks it. */
-export type Check = (rule: Rule, context: Context) => Iterable<Problem> | undefined;
+/** Calls one hook of each rule that has it. */
+export interface Check {
+  readonly hook: Hook;
+  call(rule: Rule, context: Context): Iterable<Problem> | undefined;
+}
 
 /** Where rules get the Pods of templates from. */
 export interface PodSource {
@@ -30,36 +34,48 @@ export interface PodSource {
 }
 
 export function checkPod(subject: PodSubject): Check {
-  return (rule, context) => rule.checkPod?.(subject, context);
+  return { hook: 'checkPod', call: (rule, context) => rule.checkPod?.(subject, context) };
 }
 
 /** The check for just the rules that are about this kind of update. */
 export function onlyOn(trigger: RuleTrigger, check: Check): Check {
-  return (rule, context) => (rule.on?.includes(trigger) ? check(rule, context) : undefined);
+  return {
+    hook: check.hook,
+    call: (rule, context) => (rule.on?.includes(trigger) ? check.call(rule, context) : undefined),
+  };
 }
+
+const byHook = oncePerList((settings: Settings) =>
+  indexBy(settings, ({ rule }) => HOOKS.filter((hook) => hook in rule)),
+);
 
 /** Runs the rules that the policy has on for one object, and notes what each looks up. */
 export class RuleRunner {
-  readonly settings: Settings;
   readonly target: MatchTarget;
   readonly skipped: Unjudged[] = [];
   readonly errors: Unjudged[] = [];
+  readonly #settings: Settings;
   readonly #environment: Environment;
   readonly #cluster: ClusterView;
   readonly #pods: PodSource;
 
   constructor(environment: Environment, target: MatchTarget, pods: PodSource) {
-    this.settings = environment.policy.settingsFor(target);
+    this.#settings = environment.policy.settingsFor(target);
     this.target = target;
     this.#environment = environment;
     this.#cluster = new ClusterView(environment.snapshot);
     this.#pods = pods;
   }
 
+  /** The rules that are on and have this hook, in the order of the index. */
+  settingsWith(hook: Hook): Settings {
+    return byHook(this.#settings).get(hook) ?? EMPTY_LIST;
+  }
+
   /** The problems that every rule finds. One that throws does not stop the others. */
   run(check: Check): RuleProblem[] {
     const found: RuleProblem[] = [];
-    for (const setting of this.settings) for (const one of this.runOne(setting, check)) found.push(one);
+    for (const setting of this.settingsWith(check.hook)) for (const one of this.runOne(setting, check)) found.push(one);
     return found;
   }
 
@@ -70,7 +86,7 @@ export class RuleRunner {
     const readsBefore = cluster.reads.length;
     const problems: Problem[] = [];
     try {
-      const found = check(rule, { options, cluster, optionsOf: this.#optionsOf, podOf: this.#pods.podOf });
+      const found = check.call(rule, { options, cluster, optionsOf: this.#optionsOf, podOf: this.#pods.podOf });
       if (found === undefined) return EMPTY_LIST;
       for (const problem of found) problems.push(problem);
     } catch (error) {
@@ -92,5 +108,5 @@ export class RuleRunner {
   }
 
   readonly #optionsOf = <T>({ id }: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined =>
-    this.settings.find(({ rule }) => rule.id === id)?.options as T | undefined;
+    this.#settings.find(({ rule }) => rule.id === id)?.options as T | undefined;
 }

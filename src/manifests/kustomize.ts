@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isJsonObject } from '../base/decode.ts';
+import { readTextFileSync } from '../base/files/read.ts';
 import { KUBECTL_YAML } from '../yaml/dialects.ts';
 import { parseDocuments } from '../yaml/documents.ts';
-import { readTextFileSync } from '../base/files/read.ts';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];

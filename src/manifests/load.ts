@@ -1,10 +1,10 @@
 import { isJsonObject, type JsonObject } from '../base/decode.ts';
+import type { InputProblem } from '../base/input-error.ts';
 import type { Path } from '../base/path.ts';
 import { KUBECTL_YAML } from '../yaml/dialects.ts';
 import { parseDocuments, type Place, type YamlDocument } from '../yaml/documents.ts';
-import type { InputProblem } from '../base/input-error.ts';
-import { typeTypo } from './typos.ts';
 import { readSources } from './sources.ts';
+import { typeTypo } from './typos.ts';
 
 /** A Kubernetes object, with a string `apiVersion` and `kind`, and where it was written. */
 export interface Manifest {

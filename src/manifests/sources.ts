@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { InputProblem } from '../base/input-error.ts';
 import { readTextFile, readTextFileSync, readTextStream, unreadable } from '../base/files/read.ts';
+import type { InputProblem } from '../base/input-error.ts';
 import { kustomizeFilesIn } from './kustomize.ts';
 
 export const STANDARD_INPUT = '-';

@@ -1,8 +1,8 @@
 import { MalformedError } from '../base/decode.ts';
-import { identify } from '../kube/core/identity.ts';
-import type { Path } from '../base/path.ts';
-import { FileState } from '../snapshot/file-state.ts';
 import { InputError, type InputProblem } from '../base/input-error.ts';
+import type { Path } from '../base/path.ts';
+import { identify } from '../kube/core/identity.ts';
+import { FileState } from '../snapshot/file-state.ts';
 import { loadManifests, type Manifest, type Manifests } from './load.ts';
 
 /**

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { formatPath, type Path } from '../base/path.ts';
-import { keysAt, type JsonSchema } from '../policy/json-schema.ts';
 import { didYouMean } from '../base/suggest.ts';
+import { keysAt, type JsonSchema } from '../policy/json-schema.ts';
 
 type Issue = z.core.$ZodIssue;
 

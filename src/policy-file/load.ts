@@ -1,12 +1,12 @@
 import { isEmpty, isJsonObject } from '../base/decode.ts';
-import { CORE_YAML, type Dialect } from '../yaml/dialects.ts';
-import { parseDocuments, type YamlDocument } from '../yaml/documents.ts';
-import { InputError } from '../base/input-error.ts';
 import { readTextFile } from '../base/files/read.ts';
-import { explain, EXPLAINABLE } from './explain.ts';
+import { InputError } from '../base/input-error.ts';
 import { toJsonSchema } from '../policy/json-schema.ts';
 import { compilePolicy, defaultPolicy, type Policy } from '../policy/policy.ts';
 import { policySchema } from '../policy/schema.ts';
+import { CORE_YAML, type Dialect } from '../yaml/dialects.ts';
+import { parseDocuments, type YamlDocument } from '../yaml/documents.ts';
+import { explain, EXPLAINABLE } from './explain.ts';
 
 const WITH_EMPTY_KEYS: Dialect = { ...CORE_YAML, nullFields: 'keep' };
 

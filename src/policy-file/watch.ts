@@ -1,8 +1,8 @@
-import { asError, InputError } from '../base/input-error.ts';
 import { pollFiles } from '../base/files/poll.ts';
 import { readTextFile } from '../base/files/read.ts';
-import { isBlankPolicy, parsePolicy } from './load.ts';
+import { asError, InputError } from '../base/input-error.ts';
 import type { Policy } from '../policy/policy.ts';
+import { isBlankPolicy, parsePolicy } from './load.ts';
 
 export interface PolicyWatcher {
   onLoaded(policy: Policy): void;

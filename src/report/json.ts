@@ -1,6 +1,6 @@
 import { formatPath } from '../base/path.ts';
-import type { Report } from './report.ts';
 import { printable } from '../base/printable.ts';
+import type { Report } from './report.ts';
 
 /** JSON that is safe on a terminal: `JSON.stringify` alone leaves the controls above ASCII as they are. */
 export function printJson(value: unknown, indent = 2): string {

@@ -1,8 +1,8 @@
-import { describeFinding } from '../engine/evaluation.ts';
 import { describePlace, describeProblem } from '../base/input-error.ts';
+import { printable } from '../base/printable.ts';
+import { describeFinding } from '../engine/evaluation.ts';
 import { failingFindings, type About, type FailLevel, type Report, type ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, groupBy, placeOf, skippedLines } from './sentences.ts';
-import { printable } from '../base/printable.ts';
 
 type Attributes = Readonly<Record<string, string | number>>;
 

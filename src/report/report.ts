@@ -1,5 +1,5 @@
-import type { Environment, Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
 import type { InputProblem } from '../base/input-error.ts';
+import type { Environment, Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
 
 /** Which object an entry is about. One that was not read from a file has no `file`. */
 export interface About {

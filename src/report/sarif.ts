@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Action } from '../engine/evaluation.ts';
-import { formatPath } from '../base/path.ts';
-import { RULES } from '../rules/index.ts';
 import type { InputProblem } from '../base/input-error.ts';
+import { formatPath } from '../base/path.ts';
+import { printable } from '../base/printable.ts';
+import type { Action } from '../engine/evaluation.ts';
+import { RULES } from '../rules/index.ts';
 import { printJson } from './json.ts';
 import type { Report, ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, skippedLines } from './sentences.ts';
-import { printable } from '../base/printable.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS: Record<Action, string> = { deny: 'error', warn: 'warning', patch: 'note', audit: 'note' };

@@ -1,5 +1,5 @@
-import { formatPath } from '../base/path.ts';
 import { describePlace } from '../base/input-error.ts';
+import { formatPath } from '../base/path.ts';
 import type { About, Report, ReportedFinding } from './report.ts';
 
 export type Group<T> = [T, ...T[]];

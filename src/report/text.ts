@@ -1,9 +1,9 @@
+import { describeProblem, type InputProblem } from '../base/input-error.ts';
+import { printable } from '../base/printable.ts';
 import type { Action } from '../engine/evaluation.ts';
 import { NO_STATE_GIVEN } from '../snapshot/view.ts';
-import { describeProblem, type InputProblem } from '../base/input-error.ts';
 import { failingFindings, type FailLevel, type PodPatch, type Report, type ReportedFinding } from './report.ts';
 import { count, describeObject, exceptionLines, groupBy, placeOf, skippedLines, type Group } from './sentences.ts';
-import { printable } from '../base/printable.ts';
 import type { Paint, Style } from './terminal.ts';
 
 const ACTIONS: readonly Action[] = ['deny', 'warn', 'patch', 'audit'];

@@ -86,6 +86,17 @@ export interface Rule<O = unknown, N extends KindName = KindName> {
   readonly checkObject?: NoInfer<ObjectChecks<O, N>>;
 }
 
+export const HOOKS = [
+  'patchPod',
+  'checkPod',
+  'checkWorkload',
+  'checkObject',
+  'checkManifest',
+  'inspectRunning',
+  'inspectNamespace',
+] as const;
+export type Hook = (typeof HOOKS)[number];
+
 export function defineRule<O, const N extends KindName = never>(rule: Rule<O, N>): Rule<O, N> {
   return rule;
 }

@@ -1,8 +1,8 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import { homeOf, type Report } from '../report/report.ts';
 import { indexBy } from '../base/list-index.ts';
-import type { WriteResult } from './publisher.ts';
 import { tally, WORST_FIRST } from '../report/ranking.ts';
+import { homeOf, type Report } from '../report/report.ts';
+import type { WriteResult } from './publisher.ts';
 
 /** Bounds the series. The namespaces with fewer findings are counted together. */
 export const MAX_NAMESPACES = 100;

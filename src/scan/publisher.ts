@@ -1,7 +1,7 @@
+import { decodeAt, listOf, optional, shape, text, textMap, type StringMap } from '../base/decode.ts';
 import { ApiError, reasonOf, type Write } from '../cluster/api-server.ts';
 import { pause } from '../cluster/back-off.ts';
 import type { ReconcilerContext } from '../cluster/object-reconciler.ts';
-import { decodeAt, listOf, optional, shape, text, textMap, type StringMap } from '../base/decode.ts';
 import { REPORT_APIS, type ReportGroup } from './options.ts';
 import { contentOf, digestOf, type Entries } from './report-objects.ts';
 

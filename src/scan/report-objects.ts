@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import type { Action } from '../engine/evaluation.ts';
 import { formatPath } from '../base/path.ts';
-import { homeOf, type Report, type ReportedFinding } from '../report/report.ts';
 import { printable } from '../base/printable.ts';
-import { KINDS, type KindName } from '../snapshot/kinds.ts';
+import type { Action } from '../engine/evaluation.ts';
 import { tally, worstFirst } from '../report/ranking.ts';
+import { homeOf, type Report, type ReportedFinding } from '../report/report.ts';
+import { KINDS, type KindName } from '../snapshot/kinds.ts';
 
 export const MAX_RESULTS = 200;
 /** Far below the 1.5 MiB that etcd takes. */

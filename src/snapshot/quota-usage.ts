@@ -1,6 +1,6 @@
-import { pvcUsage, isPvcKey } from '../kube/objects/pvc.ts';
-import { ONE, type Milli } from '../kube/core/quantity.ts';
 import { countsPods, measureOf, type Quota } from '../kube/admission/quota.ts';
+import { ONE, type Milli } from '../kube/core/quantity.ts';
+import { isPvcKey, pvcUsage } from '../kube/objects/pvc.ts';
 import type { RecordOf } from './kinds.ts';
 import { recordUsage } from './pod-record.ts';
 

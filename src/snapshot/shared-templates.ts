@@ -1,6 +1,6 @@
+import { Interner } from '../base/interner.ts';
 import type { Container, PodSpec } from '../kube/pod/pod.ts';
 import type { Workload } from '../kube/workload/workload.ts';
-import { Interner } from '../base/interner.ts';
 
 const parts = new Interner<unknown>();
 const templates = new Interner<Pick<Workload, 'configKeys' | 'templateDigest'> & { readonly spec: PodSpec }>();

@@ -1,5 +1,5 @@
-import type { NodeIndex } from './node-index.ts';
 import type { KindName, RecordOf } from './kinds.ts';
+import type { NodeIndex } from './node-index.ts';
 import type { NodeUsage } from './node-usage.ts';
 
 /**

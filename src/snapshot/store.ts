@@ -1,7 +1,7 @@
 import { EMPTY_LIST } from '../base/decode.ts';
 import type { Named } from '../kube/core/metadata.ts';
-import { NodeIndex } from './node-index.ts';
 import { indexKeysOf, type KindName, type RecordOf } from './kinds.ts';
+import { NodeIndex } from './node-index.ts';
 import { NodeUsage } from './node-usage.ts';
 import type { Coverage, Snapshot } from './snapshot.ts';
 

@@ -1,6 +1,6 @@
-import { describeFinding, type Action, type Evaluation } from '../engine/evaluation.ts';
 import { formatPath } from '../base/path.ts';
 import { printable } from '../base/printable.ts';
+import { describeFinding, type Action, type Evaluation } from '../engine/evaluation.ts';
 import type { Decision } from './decision.ts';
 import { fitLines } from './lines.ts';
 import { REVIEW_API_VERSION } from './review.ts';

@@ -4,12 +4,12 @@ import type { Logger } from 'pino';
 import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
-import { BodyReader } from './http/body.ts';
 import { decide, type Call, type Decision, type DecisionContext } from './decision.ts';
+import { BodyReader } from './http/body.ts';
+import { HttpError } from './http/http-error.ts';
 import { answerAndLinger } from './http/linger.ts';
 import { send } from './http/send.ts';
 import type { AdmissionMetrics } from './metrics.ts';
-import { HttpError } from './http/http-error.ts';
 import { decodeReview, type WebhookStage } from './review.ts';
 
 /** What the routes and the shutdown sequence tell each other. */

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import type { Action, Finding } from '../engine/evaluation.ts';
 import { formatPath } from '../base/path.ts';
+import type { Action, Finding } from '../engine/evaluation.ts';
 import type { Call, Decision } from './decision.ts';
 import { clip } from './lines.ts';
 

@@ -1,12 +1,12 @@
-import { confirm } from './confirm.ts';
+import { isJsonObject } from '../base/decode.ts';
 import { evaluate } from '../engine/evaluate.ts';
 import { NOTHING_FOUND, type Evaluation, type EvaluationRequest } from '../engine/evaluation.ts';
-import { applyPatch } from './verify-patch.ts';
-import { isJsonObject } from '../base/decode.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { FreshReader, Snapshot } from '../snapshot/snapshot.ts';
+import { confirm } from './confirm.ts';
 import { confirmationBudgetMs } from './deadline.ts';
 import type { Review, WebhookStage } from './review.ts';
+import { applyPatch } from './verify-patch.ts';
 
 export interface Call {
   readonly stage: WebhookStage;

@@ -1,5 +1,5 @@
-import type { Requester } from '../engine/evaluation.ts';
 import { isJsonObject, type JsonObject } from '../base/decode.ts';
+import type { Requester } from '../engine/evaluation.ts';
 import { kindOfResource } from '../kube/core/identity.ts';
 import { HttpError } from './http/http-error.ts';
 

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { InputError } from '../base/input-error.ts';
 import type { KindStatus } from '../cluster/connect.ts';
 import { DEFAULT_TIMING, timingFor } from '../cluster/timing.ts';
 import { kindsNeeded, RULES } from '../rules/index.ts';
@@ -6,7 +7,6 @@ import type { KindName } from '../snapshot/kinds.ts';
 import type { Coverage, FreshReader, Snapshot } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import { isAbsentAddOn, isKnown } from '../snapshot/view.ts';
-import { InputError } from '../base/input-error.ts';
 
 /** What the webhook knows of the cluster, wherever that comes from. */
 export interface State {

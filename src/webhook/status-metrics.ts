@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, type Registry } from 'prom-client';
 import type { ManagedCertificate } from '../certificates/manage.ts';
-import type { Policy } from '../policy/policy.ts';
 import type { CertificateSource } from '../certificates/tls/certificate.ts';
+import type { Policy } from '../policy/policy.ts';
 import type { LogSink } from './log.ts';
 import { createCounter } from './metrics.ts';
 import type { State } from './state.ts';

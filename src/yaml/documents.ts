@@ -1,7 +1,7 @@
 import { load, YAMLException, type LoadOptions } from 'js-yaml';
+import type { InputProblem } from '../base/input-error.ts';
 import type { Path } from '../base/path.ts';
 import type { Dialect } from './dialects.ts';
-import type { InputProblem } from '../base/input-error.ts';
 import { LineIndex, type Position } from './lines.ts';
 import { OffsetIndex } from './offsets.ts';
 import { MAX_DEPTH, NotPlainError, PlainCopier, TOO_DEEP, UNRENDERED } from './plain.ts';

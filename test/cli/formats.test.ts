@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { verifyPatch } from '../support/verify-patch.ts';
 import { renderReport } from '../../src/report/render.ts';
 import { painter } from '../../src/report/terminal.ts';
 import { CAPS, pod, TOO_BIG } from '../check/manifests.ts';
 import { deployment, sized, workload } from '../support/objects.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { plimsoll } from './run.ts';
 
 const CLEAN = 'apiVersion: v1\nkind: Service\nmetadata: {name: fine}\n';

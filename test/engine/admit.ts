@@ -1,5 +1,5 @@
 import { evaluate } from '../../src/engine/evaluate.ts';
-import type { Environment, Evaluation, Stage, EvaluationRequest } from '../../src/engine/evaluation.ts';
+import type { Environment, Evaluation, EvaluationRequest, Stage } from '../../src/engine/evaluation.ts';
 import { identify } from '../../src/kube/core/identity.ts';
 import { NAMESPACE, NOW, policyOf, stateOf } from '../rules/cases.ts';
 

@@ -1,13 +1,13 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { confirm } from '../../src/webhook/confirm.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
-import { verifyPatch } from '../support/verify-patch.ts';
 import { memoryLimit } from '../../src/rules/resources/memory-limit.ts';
 import { resourceDefaults } from '../../src/rules/resources/resource-defaults.ts';
 import type { Read } from '../../src/snapshot/snapshot.ts';
 import type { Store } from '../../src/snapshot/store.ts';
+import { confirm } from '../../src/webhook/confirm.ts';
 import { stateOf } from '../rules/cases.ts';
 import { account, container, deployment, limitRange, pod, roleBinding, sized } from '../support/objects.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { admit, GUARANTEED_ONLY, requestOf, verdict, type Request } from './admit.ts';
 
 const TOKEN = 'service-account-token';

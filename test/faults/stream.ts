@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { verifyPatch } from '../support/verify-patch.ts';
 import { eventually } from '../support/eventually.ts';
 import { container, pod, sized } from '../support/objects.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { reviewOf } from './reviews.ts';
 import { patiently, type Rig } from './rig.ts';
 

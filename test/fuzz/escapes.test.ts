@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { verifyPatch } from '../support/verify-patch.ts';
 import { admit, CONTROLLER, ownedBy, verdict } from '../engine/admit.ts';
 import { BAD_PROBE } from '../faults/stream.ts';
 import { NAMESPACE } from '../rules/cases.ts';
 import { deployment, limitRange, pod, sized, workload } from '../support/objects.ts';
+import { verifyPatch } from '../support/verify-patch.ts';
 import { LONG_LISTS, times } from './long-lists.ts';
 
 const enforcing = (id: string, more = {}) => ({ rules: { [id]: { mode: 'enforce' }, ...more } });

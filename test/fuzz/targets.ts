@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { dump } from 'js-yaml';
+import { InputError } from '../../src/base/input-error.ts';
 import { judgeManifests } from '../../src/check/judge.ts';
 import { formatQuantity, parseQuantity } from '../../src/kube/core/quantity.ts';
 import { parseManifests } from '../../src/manifests/load.ts';
 import { parsePolicy } from '../../src/policy-file/load.ts';
-import { InputError } from '../../src/base/input-error.ts';
 import { NAMESPACE, NOW, stateOf } from '../rules/cases.ts';
 import { Random } from '../support/random.ts';
 import { CASES } from './corpus.ts';

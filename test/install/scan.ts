@@ -4,7 +4,7 @@ import { eventually } from '../support/eventually.ts';
 import { deployment, quota } from '../support/objects.ts';
 import { run } from '../support/processes.ts';
 import { reportCrds } from '../support/report-crds.ts';
-import { APPS, PATIENTLY, expectNothingLeft, get, kubectl, pod, useCluster } from './cluster.ts';
+import { APPS, expectNothingLeft, get, kubectl, PATIENTLY, pod, useCluster } from './cluster.ts';
 import { releaseWith } from './release.ts';
 
 const { apply, helm } = releaseWith('helm4');

@@ -9,14 +9,14 @@ import { run } from '../support/processes.ts';
 import { folderWith } from '../yaml/folder.ts';
 import {
   APPS,
-  OWN,
-  PATIENTLY,
   defaultedCpu,
   dryRun,
   expectNothingLeft,
   get,
   image,
   kubectl,
+  OWN,
+  PATIENTLY,
   pod,
   succeed,
   untilAnswering,

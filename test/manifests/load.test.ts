@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadManifests, parseManifests, type Manifests } from '../../src/manifests/load.ts';
 import { describeProblem } from '../../src/base/input-error.ts';
+import { loadManifests, parseManifests, type Manifests } from '../../src/manifests/load.ts';
 import { folderWith } from '../yaml/folder.ts';
 
 const pod = (name: string) => `apiVersion: v1\nkind: Pod\nmetadata: {name: ${name}}\n`;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { InputError } from '../../src/base/input-error.ts';
 import { loadPolicy, parsePolicy } from '../../src/policy-file/load.ts';
 import { defaultPolicy } from '../../src/policy/policy.ts';
-import { InputError } from '../../src/base/input-error.ts';
 import { folderWith } from '../yaml/folder.ts';
 
 const digest = (text: string) => parsePolicy(text, 'p').digest;

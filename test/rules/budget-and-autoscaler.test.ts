@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { evaluate } from '../../src/engine/evaluate.ts';
 import { evaluateManifests } from '../../src/check/manifest-set.ts';
+import { evaluate } from '../../src/engine/evaluate.ts';
 import { FileState } from '../../src/snapshot/file-state.ts';
 import { budget, deployment, everyOrder, hpa, scaledObject } from './autoscaled-app.ts';
 import { check, linesOf, NAMESPACE, NOW, policyOf, stateOf } from './cases.ts';

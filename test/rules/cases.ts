@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import type { Finding } from '../../src/engine/evaluation.ts';
 import { evaluateManifests } from '../../src/check/manifest-set.ts';
+import type { Finding } from '../../src/engine/evaluation.ts';
 import { identify } from '../../src/kube/core/identity.ts';
 import { parsePolicy } from '../../src/policy-file/load.ts';
 import { FileState } from '../../src/snapshot/file-state.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { interceptions } from '../../src/engine/interceptions.ts';
 import { evaluateManifests } from '../../src/check/manifest-set.ts';
-import { RULES } from '../../src/rules/index.ts';
+import { interceptions } from '../../src/engine/interceptions.ts';
 import { overviewOf } from '../../src/report/html/overview.ts';
+import { RULES } from '../../src/rules/index.ts';
 import { admit, GUARANTEED_ONLY, ownedBy, verdict } from '../engine/admit.ts';
 import { casesOf, NAMESPACE, policyOf, stateOf } from '../rules/cases.ts';
 import { deployment, quota, sized, workload } from '../support/objects.ts';

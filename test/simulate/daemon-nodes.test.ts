@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { daemonNodes } from '../../src/simulate/controller/daemon-nodes.ts';
 import { pod } from '../../src/kube/pod/pod.ts';
+import { daemonNodes } from '../../src/simulate/controller/daemon-nodes.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 
 const tainted = (key: string, effect = 'NoSchedule') => ({ taints: [{ key, effect }] });

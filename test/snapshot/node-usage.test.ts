@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { scatter } from '../../src/snapshot/node-index.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
+import { scatter } from '../../src/snapshot/node-index.ts';
 import { Store } from '../../src/snapshot/store.ts';
 import { Random } from '../support/random.ts';
 

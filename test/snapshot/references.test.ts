@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { toRecord } from '../../src/snapshot/kinds.ts';
+import { admit, CONTROLLER } from '../engine/admit.ts';
 import { check, linesOf, NAMESPACE } from '../rules/cases.ts';
 import { deployment, pod, quota, sized, workload } from '../support/objects.ts';
-import { admit, CONTROLLER } from '../engine/admit.ts';
 import { controlledBy, requesting, runningPod } from '../support/running.ts';
 
 const KRUISE = 'apps.kruise.io/v1beta1';

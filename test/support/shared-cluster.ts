@@ -1,7 +1,6 @@
 import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, inject } from 'vitest';
-import type {} from './cluster-setup.ts';
 import { eventually } from './eventually.ts';
 import { TestCluster, type Access } from './test-cluster.ts';
 

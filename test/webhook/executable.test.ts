@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { expect, it, onTestFinished } from 'vitest';
 import { MAIN } from '../../scripts/bundle.ts';
 import { eventually } from '../support/eventually.ts';
-import { captured, EXAMPLES, mount, podReview, post, POLICY_HEADER, serve } from './harness.ts';
+import { captured, EXAMPLES, mount, podReview, POLICY_HEADER, post, serve } from './harness.ts';
 
 const FREE_PORTS = ['--host', '127.0.0.1', '--port', '0', '--ops-port', '0'];
 

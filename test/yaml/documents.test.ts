@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { describeProblem } from '../../src/base/input-error.ts';
 import { CORE_YAML, KUBECTL_YAML } from '../../src/yaml/dialects.ts';
 import { parseDocuments } from '../../src/yaml/documents.ts';
-import { describeProblem } from '../../src/base/input-error.ts';
 
 const parse = (text: string, dialect = KUBECTL_YAML) => parseDocuments(text, 'f', dialect);
 const values = (text: string, dialect = KUBECTL_YAML) => parse(text, dialect).documents.map(({ value }) => value);

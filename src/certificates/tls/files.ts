@@ -1,12 +1,12 @@
-import { asError } from '../../base/input-error.ts';
 import { pollFiles } from '../../base/files/poll.ts';
 import { readTextFile } from '../../base/files/read.ts';
+import { asError } from '../../base/input-error.ts';
 import {
   parseAuthorities,
   parseCertified,
   parseServingCertificate,
-  type Certified,
   type CertificateSource,
+  type Certified,
   type Pem,
   type Renewable,
   type RenewalWatcher,

@@ -29,7 +29,10 @@ export function withManifestRules(
     undefined,
     environment,
   );
-  const check: Check = (rule, context) => rule.checkManifest?.({ kind, object }, context);
+  const check: Check = {
+    hook: 'checkManifest',
+    call: (rule, context) => rule.checkManifest?.({ kind, object }, context),
+  };
   const { findings, skipped, errors, exceptions } = finalize(
     request,
     { name: judged.name, target, judge: ({ runner }) => runner.run(check).map((one) => verdictOn(one, true)) },

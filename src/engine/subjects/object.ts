@@ -19,7 +19,10 @@ export function isChecked(kind: KindName): boolean {
 }
 
 export function checkObject(kind: KindName, change: ObjectChange<Named>): Check {
-  return (rule, context) => (rule.checkObject?.[kind] as ObjectCheck | undefined)?.(change, context);
+  return {
+    hook: 'checkObject',
+    call: (rule, context) => (rule.checkObject?.[kind] as ObjectCheck | undefined)?.(change, context),
+  };
 }
 
 /** A finalizer keeps a deleted role or PDB in force, so only a change to its metadata alone goes unjudged. */

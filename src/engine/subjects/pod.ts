@@ -11,7 +11,7 @@ import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { toRecord } from '../../snapshot/kinds.ts';
 import { isFromController, type Environment, type EvaluationRequest } from '../evaluation.ts';
 import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
-import { asWritten, isEnforcedPatch, patchPod, withPrediction } from '../pod-patches.ts';
+import { asWritten, findPatches, isEnforcedPatch, withPrediction } from '../pod-patches.ts';
 import { policyTargetOf } from '../policy-target.ts';
 import { checkPod, onlyOn, type RuleProblem } from '../rule-runner.ts';
 import { isRefusedByKubernetes, ratchet, verdictOn, verdictOnPatch, type Verdict } from '../verdict.ts';
@@ -57,7 +57,7 @@ function judgeManifest(pass: Pass, written: PodSubject, { object, namespace }: E
 
 function judgeMutation({ runner }: Pass, received: PodSubject): Verdict[] {
   // A container that an earlier webhook added has had the API's defaults, but a constructed review may not have.
-  const { problems } = patchPod(runner, withPrediction(received, afterApiDefaults(received.prediction)));
+  const problems = findPatches(runner, withPrediction(received, afterApiDefaults(received.prediction)));
   // All else is said once, by /validate.
   return problems.filter(isEnforcedPatch).map((one) => verdictOnPatch(one));
 }
@@ -65,7 +65,7 @@ function judgeMutation({ runner }: Pass, received: PodSubject): Verdict[] {
 function judgeValidation({ runner, environment }: Pass, received: PodSubject): Verdict[] {
   const mayDeny = (one: RuleProblem): boolean =>
     !isSentByController(received) || (environment.policy.denyControllerPods && !isRefusedByKubernetes(one));
-  const missed = patchPod(runner, received).problems.map((one) => verdictOn(one, false));
+  const missed = findPatches(runner, received).map((one) => verdictOn(one, false));
   return [...missed, ...runner.run(checkPod(received)).map((one) => verdictOn(one, mayDeny(one)))];
 }
 

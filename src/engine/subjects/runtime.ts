@@ -12,7 +12,9 @@ import { verdictOn, type Verdict } from '../verdict.ts';
 // What `check` and `scan` ask beyond the webhook's questions.
 
 function inspect({ runner }: Pass, running: Running): Verdict[] {
-  return runner.run((rule, context) => rule.inspectRunning?.(running, context)).map((one) => verdictOn(one, false));
+  return runner
+    .run({ hook: 'inspectRunning', call: (rule, context) => rule.inspectRunning?.(running, context) })
+    .map((one) => verdictOn(one, false));
 }
 
 export function inspectPod(pass: Pass, pod: PodRecord): Verdict[] {
@@ -38,6 +40,8 @@ export function namespaceSubject(
       environment,
     ),
     judge: ({ runner }) =>
-      runner.run((rule, context) => rule.inspectNamespace?.(name, context)).map((one) => verdictOn(one, true)),
+      runner
+        .run({ hook: 'inspectNamespace', call: (rule, context) => rule.inspectNamespace?.(name, context) })
+        .map((one) => verdictOn(one, true)),
   };
 }

@@ -13,7 +13,7 @@ import { podsOwnedBy } from '../../snapshot/workloads.ts';
 import { NOTHING_FOUND, type Environment, type Evaluation } from '../evaluation.ts';
 import { finalize } from '../finalize.ts';
 import { predictPod, type Pass, type Subject } from '../pass.ts';
-import { asWritten, isEnforcedPatch, patchPod } from '../pod-patches.ts';
+import { asWritten, findPatches, isEnforcedPatch } from '../pod-patches.ts';
 import { policyTargetOf, policyTargetOfWorkload } from '../policy-target.ts';
 import { checkPod, type RuleProblem } from '../rule-runner.ts';
 import { problemId, reworded, verdictOn, type Verdict } from '../verdict.ts';
@@ -46,7 +46,7 @@ function missedPatches({ environment, runner }: Pass, workload: Workload): Verdi
   const missed = new Map<string, { patch: RuleProblem; pods: number }>();
   for (const pod of pods) {
     const { sample } = pod.profile;
-    const lacking = bySample.get(sample) ?? patchPod(runner, asStored(pod)).problems.filter(isEnforcedPatch);
+    const lacking = bySample.get(sample) ?? findPatches(runner, asStored(pod)).filter(isEnforcedPatch);
     bySample.set(sample, lacking);
     for (const patch of lacking)
       missed.set(problemId(patch), { patch, pods: (missed.get(problemId(patch))?.pods ?? 0) + 1 });
@@ -91,7 +91,7 @@ function storedPod(record: PodRecord, object: JsonObject | undefined, environmen
       const failures = inspectPod(pass, record);
       // A static Pod runs whatever the API server says.
       if (!isActive(record) || isKind(owner, NODE)) return failures;
-      const patches = patchPod(pass.runner, stored).problems.map((one) =>
+      const patches = findPatches(pass.runner, stored).map((one) =>
         isEnforcedPatch(one) ? asMissed(one, 'the Pod runs', 'recreate the Pod') : one,
       );
       // What the defaults and patches would cure is no ground for a denial.

@@ -32,7 +32,7 @@ interface Versions {
 }
 
 export function checkWorkload(change: WorkloadChange): Check {
-  return (rule, context) => rule.checkWorkload?.(change, context);
+  return { hook: 'checkWorkload', call: (rule, context) => rule.checkWorkload?.(change, context) };
 }
 
 function problemsOfOld(pass: Pass, old: Workload, details: PodDetails | undefined): RuleProblem[] {

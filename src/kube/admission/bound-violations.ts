@@ -1,9 +1,9 @@
-import type { Bounds } from './limit-range.ts';
 import type { Path } from '../../base/path.ts';
-import { podTotal } from '../pod/cost.ts';
-import { containersOf, describeContainer, hasPodLevelResources, type PodSpec } from '../pod/pod.ts';
 import { ONE, type Milli } from '../core/quantity.ts';
 import { amountOf, isPodLevelResource, type Resources, type Side } from '../core/resources.ts';
+import { podTotal } from '../pod/cost.ts';
+import { containersOf, describeContainer, hasPodLevelResources, type PodSpec } from '../pod/pod.ts';
+import type { Bounds } from './limit-range.ts';
 
 /** A container or a whole Pod, with what it states of one resource. */
 export interface Holder {

@@ -1,10 +1,10 @@
 import type { StringMap } from '../../base/decode.ts';
-import { withDefaults } from './limit-range.ts';
-import type { Toleration } from '../pod/placement.ts';
-import { containersTotals } from '../pod/cost.ts';
-import { mapResources, type PodSpec } from '../pod/pod.ts';
 import { formatQuantity } from '../core/quantity.ts';
 import { isHugePages, isPodLevelResource, type ResourceList, type Resources, type Side } from '../core/resources.ts';
+import { containersTotals } from '../pod/cost.ts';
+import type { Toleration } from '../pod/placement.ts';
+import { mapResources, type PodSpec } from '../pod/pod.ts';
+import { withDefaults } from './limit-range.ts';
 
 export interface RuntimeClassEffects {
   readonly overhead: ResourceList;

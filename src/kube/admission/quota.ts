@@ -1,12 +1,12 @@
 import { decodeAt, listOf, shape, text, textList, type JsonObject } from '../../base/decode.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
-import { reachesOtherNamespaces } from '../pod/placement.ts';
-import { podCost } from '../pod/cost.ts';
-import type { PodSpec } from '../pod/pod.ts';
-import { qosClassOf } from '../pod/qos.ts';
 import { larger, ONE, type Milli } from '../core/quantity.ts';
 import { amountsOf, isExtended, isHugePages, resourceList, type Amounts, type Side } from '../core/resources.ts';
 import { meets } from '../core/selector.ts';
+import { podCost } from '../pod/cost.ts';
+import { reachesOtherNamespaces } from '../pod/placement.ts';
+import type { PodSpec } from '../pod/pod.ts';
+import { qosClassOf } from '../pod/qos.ts';
 
 interface Scope {
   readonly scopeName: string;

@@ -1,8 +1,8 @@
 import type { Path } from '../../base/path.ts';
-import { containersTotals } from '../pod/cost.ts';
-import { containersOf, type PlacedContainer, type PodSpec } from '../pod/pod.ts';
 import type { Milli } from '../core/quantity.ts';
 import { amountOf, isExtended, isHugePages, type Resources } from '../core/resources.ts';
+import { containersTotals } from '../pod/cost.ts';
+import { containersOf, type PlacedContainer, type PodSpec } from '../pod/pod.ts';
 
 /** Two values of one Pod that the API server's validation refuses together. */
 export interface ResourceConflict {

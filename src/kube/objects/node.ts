@@ -9,10 +9,10 @@ import {
   type StringMap,
 } from '../../base/decode.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
-import type { NodeSelectorTerm, Toleration } from '../pod/placement.ts';
-import type { PodSpec } from '../pod/pod.ts';
 import { amountsOf, resourceList, type Amounts } from '../core/resources.ts';
 import { hasLabels, meets } from '../core/selector.ts';
+import type { NodeSelectorTerm, Toleration } from '../pod/placement.ts';
+import type { PodSpec } from '../pod/pod.ts';
 
 export interface Taint {
   readonly key: string;

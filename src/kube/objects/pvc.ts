@@ -9,9 +9,9 @@ import {
   type JsonObject,
   type StringMap,
 } from '../../base/decode.ts';
+import type { Quota } from '../admission/quota.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { ONE, type Milli } from '../core/quantity.ts';
-import type { Quota } from '../admission/quota.ts';
 import { amountOf, resourceList, resources, type Resources } from '../core/resources.ts';
 
 /** A PersistentVolumeClaim, or a StatefulSet's template for one. */

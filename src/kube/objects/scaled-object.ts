@@ -1,6 +1,6 @@
-import { readTarget, type Autoscaler } from './autoscaler.ts';
 import { decodeAt, listOf, optionalInteger, text, valueAt, type JsonObject } from '../../base/decode.ts';
 import type { Metadata } from '../core/metadata.ts';
+import { readTarget, type Autoscaler } from './autoscaler.ts';
 import { EXTERNAL_METRICS, RESOURCE_METRICS, type Metric } from './scaling-metrics.ts';
 
 /** KEDA's autoscaler. It wakes and idles the target itself, and leaves the range above zero to an HPA that it makes. */

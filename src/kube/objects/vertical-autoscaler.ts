@@ -1,6 +1,6 @@
-import { readTarget, type AnyAutoscaler } from './autoscaler.ts';
 import { decodeAt, listOf, optional, shape, text, textList, type JsonObject } from '../../base/decode.ts';
 import type { Metadata } from '../core/metadata.ts';
+import { readTarget, type AnyAutoscaler } from './autoscaler.ts';
 
 interface ContainerPolicy {
   /** `*` for every container that no other policy names. */

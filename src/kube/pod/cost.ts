@@ -1,6 +1,6 @@
-import { isSidecar, type Container, type PodSpec } from './pod.ts';
 import { larger, type Milli } from '../core/quantity.ts';
 import { amountOf, isPodLevelResource, type Amounts, type Side } from '../core/resources.ts';
+import { isSidecar, type Container, type PodSpec } from './pod.ts';
 
 /**
  * The most that the containers hold at once: everything that keeps running, or one init container beside the

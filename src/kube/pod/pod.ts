@@ -13,6 +13,7 @@ import {
   type StringMap,
 } from '../../base/decode.ts';
 import type { Path } from '../../base/path.ts';
+import { resourceList, resources, type ResourceList, type Resources } from '../core/resources.ts';
 import {
   affinity,
   spreadConstraints,
@@ -22,7 +23,6 @@ import {
   type Toleration,
 } from './placement.ts';
 import { ports, type ContainerPort } from './ports.ts';
-import { resourceList, resources, type ResourceList, type Resources } from '../core/resources.ts';
 import { volumeMounts, volumes, type Volume, type VolumeMount } from './volumes.ts';
 
 export interface Container {

@@ -1,5 +1,5 @@
-import { hasPodLevelResources, type PodSpec } from './pod.ts';
 import { amountOf, type Resources } from '../core/resources.ts';
+import { hasPodLevelResources, type PodSpec } from './pod.ts';
 
 /** From lowest to highest. */
 export const QOS_CLASSES = ['BestEffort', 'Burstable', 'Guaranteed'] as const;

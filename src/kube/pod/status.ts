@@ -1,6 +1,6 @@
 import { decodeAt, listOf, optional, shape, text, type JsonObject } from '../../base/decode.ts';
-import { mapResources, type PodSpec } from './pod.ts';
 import { amountOf, resourceList, resources, type ResourceList, type Resources } from '../core/resources.ts';
+import { mapResources, type PodSpec } from './pod.ts';
 
 /** What a Node has granted, which lags behind the spec during a resize. */
 interface Granted {

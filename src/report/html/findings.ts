@@ -1,8 +1,8 @@
-import type { Action } from '../../engine/evaluation.ts';
 import { formatPath } from '../../base/path.ts';
-import { homeOf, type Report, type ReportedFinding } from '../report.ts';
 import { count } from '../../base/wording.ts';
-import { tally, worstFirst, WORST_FIRST } from '../ranking.ts';
+import type { Action } from '../../engine/evaluation.ts';
+import { tally, WORST_FIRST, worstFirst } from '../ranking.ts';
+import { homeOf, type Report, type ReportedFinding } from '../report.ts';
 import { markup, type Markup } from './markup.ts';
 
 /** No namespace can have this name. */

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { count } from '../../base/wording.ts';
-import { overviewOf, type NamespaceOverview, type QosMix } from './overview.ts';
 import { tally, WORST_FIRST } from '../ranking.ts';
 import { homeOf, type Scan } from '../report.ts';
 import { namespaceCard, podsIn, qosBar, strainOf } from './capacity.ts';
 import { caveats, findingsTable, MEANINGS } from './findings.ts';
 import { markup, Markup } from './markup.ts';
+import { overviewOf, type NamespaceOverview, type QosMix } from './overview.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
 

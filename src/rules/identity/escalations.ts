@@ -1,4 +1,4 @@
-import { holds, holdsResource, EMPTY_POLICY_RULE, type PolicyRule } from '../../kube/objects/role.ts';
+import { EMPTY_POLICY_RULE, holds, holdsResource, type PolicyRule } from '../../kube/objects/role.ts';
 
 export const ESCALATION_IDS = ['secrets', 'exec', 'tokens', 'impersonate', 'bind', 'escalate', 'nodes-proxy'] as const;
 

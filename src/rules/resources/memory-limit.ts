@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { containersOf, describeContainer } from '../../kube/pod/pod.ts';
 import { amountOf } from '../../kube/core/resources.ts';
+import { containersOf, describeContainer } from '../../kube/pod/pod.ts';
 import { defineRule } from '../rule.ts';
 
 export const memoryLimit = defineRule({

@@ -1,6 +1,6 @@
 import type { Path } from '../../base/path.ts';
-import type { Trouble } from '../../kube/pod/trouble.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
+import type { Trouble } from '../../kube/pod/trouble.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 
 export interface Diagnosis {

@@ -1,9 +1,9 @@
 import type { Path } from '../../base/path.ts';
-import { podTotal } from '../../kube/pod/cost.ts';
-import { containersOf, describeContainer, type PlacedContainer, type PodSpec } from '../../kube/pod/pod.ts';
+import { nameSome } from '../../base/wording.ts';
 import { amountOf } from '../../kube/core/resources.ts';
 import type { Metric } from '../../kube/objects/scaling-metrics.ts';
-import { nameSome } from '../../base/wording.ts';
+import { podTotal } from '../../kube/pod/cost.ts';
+import { containersOf, describeContainer, type PlacedContainer, type PodSpec } from '../../kube/pod/pod.ts';
 
 /** Why the HPA controller cannot compute a metric for a Pod. */
 export interface Gap {

@@ -1,8 +1,8 @@
-import type { Pdb } from '../../kube/objects/pdb.ts';
 import type { StringMap } from '../../base/decode.ts';
-import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
-import type { LabelSelector } from '../../kube/core/selector.ts';
 import { indexBy, oncePerList, type Index } from '../../base/list-index.ts';
+import type { LabelSelector } from '../../kube/core/selector.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
 
 // Holding every PDB of a namespace against every workload is quadratic. These lookups give a few candidates,
 // among them all that match.

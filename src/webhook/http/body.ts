@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { timeoutMs } from '../deadline.ts';
-import { countValues } from './json-values.ts';
 import { HttpError } from './http-error.ts';
+import { countValues } from './json-values.ts';
 
 const JSON_MEDIA_TYPE = /^application\/json\s*(;|$)/i;
 const MIB = 1024 * 1024;

@@ -1,7 +1,7 @@
-import { pod } from '../../../src/kube/pod/pod.ts';
-import { formatQuantity, parseQuantity } from '../../../src/kube/core/quantity.ts';
 import { chargeOf, measureOf, podUsage, readQuota } from '../../../src/kube/admission/quota.ts';
 import { readMetadata } from '../../../src/kube/core/metadata.ts';
+import { formatQuantity, parseQuantity } from '../../../src/kube/core/quantity.ts';
+import { pod } from '../../../src/kube/pod/pod.ts';
 import type { Random } from '../../support/random.ts';
 
 export interface LimitContext {
