@@ -4,8 +4,18 @@ import type { TestCluster } from '../support/test-cluster.ts';
 export interface Trial {
   seed: number;
   predicted: 'pass' | 'warn' | 'deny';
+  /** The denials and warnings. */
+  said: string[];
   failed: boolean;
-  /** What happened and what was said, and the objects with which to repeat it. */
+  /** Whether Kubernetes refused something on the way, in a scenario that worked. */
+  delayed?: boolean;
+  /** Whether something in `said` names the cause that Kubernetes gave for the failure or the delay. */
+  namesCause: boolean;
+  /** Where a scenario is also run under Plimsoll's verdicts: whether one that works without them ended worse. */
+  harmed?: boolean;
+  /** What Plimsoll could not see, if a miss or an idle warning would be due to that. */
+  blindSpot?: string;
+  /** What happened, and the objects with which to repeat it. */
   details: object;
 }
 
@@ -14,21 +24,72 @@ export interface Suite {
   size: number;
   /** The mildest prediction that is wrong for a scenario that works. */
   falseAlarmFrom: 'warn' | 'deny';
+  /** The share of the failures whose cause must be named. */
+  leastFound: number;
   /** Extra flags, for a suite that gets a control plane of its own. */
   flags?: Record<string, string[]>;
   /** Runs one scenario for each seed. */
   run(cluster: TestCluster, seeds: number[]): Promise<Trial[]>;
 }
 
+/** Idle warnings must stay below this share of the scenarios that worked. */
+const IDLE_SHARE = 0.02;
+
 export function seedsFrom(first: number, count: number) {
   return Array.from({ length: count }, (_, index) => first + index);
 }
 
-export function tally({ falseAlarmFrom }: Suite, trials: Trial[]) {
-  const isAlarm = ({ predicted }: Trial) => predicted === 'deny' || predicted === falseAlarmFrom;
+export function tally({ falseAlarmFrom, leastFound }: Pick<Suite, 'falseAlarmFrom' | 'leastFound'>, trials: Trial[]) {
+  const failures = trials.filter(({ failed }) => failed);
+  const worked = trials.filter(({ failed }) => !failed);
+  const warned = worked.filter(({ predicted }) => predicted === 'warn');
+  const idle = warned.filter(({ namesCause }) => !namesCause);
+  const missed = failures.filter(({ namesCause }) => !namesCause);
+  const falseAlarms = worked.filter(
+    (trial) => trial.harmed || trial.predicted === 'deny' || (falseAlarmFrom === 'warn' && idle.includes(trial)),
+  );
+  // Where Plimsoll cannot see what a webhook does, a warning that names the webhook is all that it can give.
+  const avoidable = idle.filter(({ blindSpot }) => blindSpot === undefined);
+  const complaints = [
+    falseAlarms.length > 0 && 'there are false alarms',
+    failures.length - missed.length < failures.length * leastFound &&
+      `fewer than ${leastFound * 100}% of the failures had their cause named`,
+    avoidable.length > 0 &&
+      avoidable.length >= worked.length * IDLE_SHARE &&
+      `${IDLE_SHARE * 100}% or more of the scenarios that worked got idle warnings`,
+  ].filter((complaint) => complaint !== false);
   return {
-    failures: trials.filter(({ failed }) => failed),
-    falseAlarms: trials.filter((trial) => !trial.failed && isAlarm(trial)),
-    missed: trials.filter(({ failed, predicted }) => failed && predicted === 'pass'),
+    failures,
+    worked,
+    falseAlarms,
+    missed,
+    /** Worked, after a delay whose cause a warning named. */
+    foretold: warned.filter(({ namesCause }) => namesCause),
+    /** Worked, with warnings that foretold neither a delay nor a failure. */
+    idle,
+    unwarnedDelays: worked.filter(({ predicted, delayed }) => delayed && predicted === 'pass'),
+    /** Why the run fails. */
+    complaints,
   };
+}
+
+/** The trials under each message, less its remedy, names and figures. The commonest comes first. */
+export function byShape(trials: Trial[]) {
+  const shapeOf = (message: string) =>
+    message
+      .replace(/; [^;]*$/, '')
+      .replaceAll(/"[^"]*"/g, '"…"')
+      .replaceAll(/a pods count of \S+?(?=,| )|\d[\w.]* of [\w./-]+/g, 'AMOUNT')
+      .replaceAll(/\d[\w.]*/g, 'N');
+  const groups = new Map<string, { example: string; seeds: Set<number> }>();
+  for (const { seed, said } of trials) {
+    for (const example of said) {
+      const group = groups.get(shapeOf(example)) ?? { example, seeds: new Set() };
+      groups.set(shapeOf(example), group);
+      group.seeds.add(seed);
+    }
+  }
+  return [...groups]
+    .map(([shape, { example, seeds }]) => ({ shape, example, seeds: [...seeds] }))
+    .toSorted((a, b) => b.seeds.length - a.seeds.length);
 }

@@ -52,8 +52,15 @@ export function watch({ access }: TestCluster, path: string, onEvent: (type: str
   };
 }
 
-/** Stands in for the kubelets: bound Pods become ready at once, and deleted ones vanish. Returns what stops it. */
-export function startKubelet(cluster: TestCluster, onEvent?: (type: string, pod: any) => void) {
+/**
+ * Stands in for the kubelets: bound Pods become ready at once. Deleted ones vanish, and those that are to succeed do,
+ * once `beforeEnd` has passed. Returns what stops it.
+ */
+export function startKubelet(
+  cluster: TestCluster,
+  onEvent?: (type: string, pod: any) => void,
+  beforeEnd: (pod: any) => Promise<unknown> = () => Promise.resolve(),
+) {
   const { api } = cluster;
   return watch(cluster, '/api/v1/pods', (type, pod) => {
     onEvent?.(type, pod);
@@ -63,7 +70,8 @@ export function startKubelet(cluster: TestCluster, onEvent?: (type: string, pod:
     const ignore = () => undefined;
     if (deletionTimestamp) {
       if (labels[LINGER_LABEL] || deletionGracePeriodSeconds === 0) return;
-      api.request('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } }).catch(ignore);
+      const remove = () => api.request('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } });
+      beforeEnd(pod).then(remove).catch(ignore);
     } else if (pod.status.phase === 'Pending') {
       const readiness = labels[READINESS_LABEL];
       const ready = {
@@ -73,7 +81,8 @@ export function startKubelet(cluster: TestCluster, onEvent?: (type: string, pod:
       };
       const status = { phase: readiness === 'succeeded' ? 'Succeeded' : 'Running', conditions: [ready] };
       const contentType = 'application/strategic-merge-patch+json';
-      api.request('PATCH', `${path}/status`, { metadata: { uid }, status }, { contentType }).catch(ignore);
+      const report = () => api.request('PATCH', `${path}/status`, { metadata: { uid }, status }, { contentType });
+      (readiness === 'succeeded' ? beforeEnd(pod).then(report) : report()).catch(ignore);
     }
   });
 }

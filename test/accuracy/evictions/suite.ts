@@ -77,15 +77,18 @@ async function trial(cluster: TestCluster, seed: number, nodeSelector: object): 
   const expected = WARNINGS[outcome];
   return {
     seed,
-    predicted: warnings.some((warning) => expected?.test(warning) ?? true) ? 'warn' : 'pass',
+    said: warnings,
+    predicted: warnings.length > 0 ? 'warn' : 'pass',
+    namesCause: warnings.some((warning) => expected?.test(warning)),
     failed: expected !== undefined,
-    details: { outcome, warnings, statuses, ...scenario },
+    details: { outcome, statuses, ...scenario },
   };
 }
 
 export const suite: Suite = {
   size: 300,
   falseAlarmFrom: 'warn',
+  leastFound: 0.99,
   async run(cluster, seeds) {
     const pool = uniqueName('evictions');
     const nodes = Array.from({ length: NODES }, (_, index) => `${pool}-${index}`);

@@ -4,6 +4,8 @@ import { LINGER_LABEL } from '../../support/kubelet.ts';
 import { startPlimsoll, type Plimsoll } from '../../support/plimsoll.ts';
 import { Random } from '../../support/random.ts';
 import { uniqueName, type TestCluster } from '../../support/test-cluster.ts';
+import { inTurns } from '../in-turns.ts';
+import { namesAnyRefusal } from '../refusals.ts';
 import type { Suite, Trial } from '../suite.ts';
 import { limitNearBoundary } from './limits.ts';
 import { hasOvershot, outcomeOf, wake } from './outcome.ts';
@@ -11,9 +13,11 @@ import { NODES, scenarioOf, type Scenario } from './scenario.ts';
 import { openWorld, type World } from './world.ts';
 
 const BATCH_SIZE = 100;
-const CALLS_AT_ONCE = 6;
 /** A scenario has failed once its controllers have been woken this often in a row to no effect. */
 const IDLE_ROUNDS = 2;
+/** The scenarios set `nodeName` only to spare the scheduler. */
+const POLICY = { rules: { 'scheduler-bypass': { mode: 'off' } } };
+const NEXT_ROLLOUT = 'next rollout';
 const PREDICTING_RULE = /\[(?:quota-fit|quota-rollout|limit-range)\]/;
 
 interface Run extends Scenario {
@@ -21,14 +25,6 @@ interface Run extends Scenario {
   namespace: string;
   created: object[];
   prediction?: ApiResponse;
-}
-
-async function forEach<T>(items: T[], act: (item: T) => Promise<unknown>) {
-  const queue = items.values();
-  const work = async () => {
-    for (const item of queue) await act(item);
-  };
-  await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
 }
 
 const into = (namespace: string, object: any) => ({ ...object, metadata: { ...object.metadata, namespace } });
@@ -72,8 +68,46 @@ async function predictAndApply({ api }: TestCluster, run: Run) {
   await must(send(false));
   if (workload.kind === 'CronJob')
     await must(api.create({ ...ref('batch/v1', 'Job', namespace, 'web'), spec: jobOf(workload) }));
-  for (const neighbour of run.before)
-    if (neighbour.metadata.labels?.[LINGER_LABEL]) await api.delete(into(namespace, neighbour));
+}
+
+const lingerersOf = ({ before }: Run) => before.filter(({ metadata }) => metadata.labels?.[LINGER_LABEL]);
+
+/** Plimsoll's findings start with a rule's id, and the API server's own warnings do not. */
+function saidOf({ prediction }: Run): string[] {
+  const { ok, body, warnings } = prediction!;
+  const denials = ok ? [] : body.message.replace(/^.*? denied the request: /, '').split('\n');
+  return [...denials, ...warnings.filter((warning) => warning.startsWith('['))];
+}
+
+/** Waits until each workload is complete, or its controllers have been woken to no effect. */
+async function runToEnd(cluster: TestCluster, world: World, runs: Run[]) {
+  const outcomes = new Map<Run, Awaited<ReturnType<typeof outcomeOf>>>();
+  const idleRounds = new Map(runs.map((run) => [run, 0]));
+  for (let wokenAt = 0; idleRounds.size > 0;) {
+    const changedAt = await world.settle([...idleRounds.keys()].map(({ namespace }) => namespace));
+    const since = wokenAt;
+    wokenAt = Date.now();
+    await inTurns([...idleRounds], async ([run, rounds]) => {
+      const outcome = await outcomeOf(cluster, run.workload);
+      outcomes.set(run, outcome);
+      idleRounds.set(run, changedAt(run.namespace) < since ? rounds + 1 : 0);
+      if (outcome.done || idleRounds.get(run) === IDLE_ROUNDS) idleRounds.delete(run);
+      else await wake(cluster, run.workload);
+    });
+  }
+  return outcomes;
+}
+
+/** Puts a warning about the next rollout to the test, as `kubectl rollout restart` would. */
+async function rollOutAgain(cluster: TestCluster, world: World, runs: Run[]) {
+  await inTurns(runs, ({ workload, namespace }) => {
+    world.refusals.record(namespace);
+    return must(
+      cluster.api.patch(workload, { spec: { template: { metadata: { annotations: { restarted: 'true' } } } } }),
+    );
+  });
+  await runToEnd(cluster, world, runs);
+  return new Map(runs.map((run) => [run, world.refusals.all(run.namespace)]));
 }
 
 async function runBatch(cluster: TestCluster, plimsoll: Plimsoll, world: World, seeds: number[]): Promise<Trial[]> {
@@ -87,59 +121,75 @@ async function runBatch(cluster: TestCluster, plimsoll: Plimsoll, world: World, 
   const applyAll = (namespace: string, objects: any[]) =>
     forEachInTurn(objects, (one) => api.apply(into(namespace, one)));
 
-  await forEach(runs, async ({ namespace, predatesDefaults, before }) => {
+  await inTurns(runs, async ({ namespace, predatesDefaults, before }) => {
     await (predatesDefaults ? cluster : plimsoll).newNamespace({ name: namespace });
     await applyAll(namespace, before);
   });
   await world.settle(namespaces, 300);
-  await forEach(runs, async ({ namespace, predatesDefaults, before, meanwhile }) => {
+  await inTurns(runs, async (run) => {
+    const { namespace, predatesDefaults, meanwhile } = run;
     if (predatesDefaults) await plimsoll.cover(namespace);
     await applyAll(namespace, meanwhile);
-    for (const neighbour of before.filter(({ metadata }) => metadata.labels?.[LINGER_LABEL])) {
+    for (const neighbour of lingerersOf(run)) {
       await api.delete(into(namespace, neighbour), { query: { gracePeriodSeconds: '3600' } });
     }
   });
   await world.settle(namespaces, 300);
-  await forEach(runs, (run) => addQuotas(cluster, run));
+  await inTurns(runs, (run) => addQuotas(cluster, run));
   await world.settle(namespaces, 300);
-  await forEach(runs, (run) => predictAndApply(cluster, run));
+  for (const namespace of namespaces) world.refusals.record(namespace);
+  await inTurns(runs, (run) => predictAndApply(cluster, run));
+  await world.settle(
+    runs.filter((run) => lingerersOf(run).length > 0).map(({ namespace }) => namespace),
+    300,
+  );
+  await inTurns(runs, (run) => forEachInTurn(lingerersOf(run), (pod) => api.delete(into(run.namespace, pod))));
 
-  const outcomes = new Map<Run, Awaited<ReturnType<typeof outcomeOf>>>();
-  const idleRounds = new Map(runs.map((run) => [run, 0]));
-  for (let wokenAt = 0; idleRounds.size > 0;) {
-    const changedAt = await world.settle([...idleRounds.keys()].map(({ namespace }) => namespace));
-    const since = wokenAt;
-    wokenAt = Date.now();
-    await forEach([...idleRounds], async ([run, rounds]) => {
-      const outcome = await outcomeOf(cluster, run.workload);
-      outcomes.set(run, outcome);
-      idleRounds.set(run, changedAt(run.namespace) < since ? rounds + 1 : 0);
-      if (outcome.done || idleRounds.get(run) === IDLE_ROUNDS) idleRounds.delete(run);
-      else await wake(cluster, run.workload);
-    });
-  }
+  const outcomes = await runToEnd(cluster, world, runs);
+  // A failure is due to what Kubernetes said last, and a delay to anything that it said.
+  const refusals = new Map(
+    runs.map((run) => [run, world.refusals[outcomes.get(run)!.done ? 'all' : 'last'](run.namespace)]),
+  );
+  const nextRefusals = await rollOutAgain(
+    cluster,
+    world,
+    runs.filter((run) => outcomes.get(run)!.done && saidOf(run).some((one) => one.includes(NEXT_ROLLOUT))),
+  );
   const overshot = new Set<Run>();
-  await forEach(runs, async (run) => {
+  await inTurns(runs, async (run) => {
     if (!outcomes.get(run)!.done || run.prediction!.ok || !(await hasOvershot(cluster, run.created))) return;
     console.log(`Kubernetes exceeded the quota of seed ${run.seed}, so that is run again.`);
     overshot.add(run);
   });
   // Left in place, refused Pods would keep the controllers busy.
-  await forEach(runs, ({ workload }) => api.delete(workload, { query: { propagationPolicy: 'Background' } }));
+  await inTurns(runs, ({ workload }) => api.delete(workload, { query: { propagationPolicy: 'Background' } }));
 
   const trials = runs
     .filter((run) => !overshot.has(run))
     .map((run): Trial => {
       const { seed, before, meanwhile, created, workload, scales, predatesDefaults } = run;
-      const { ok, body, warnings } = run.prediction!;
-      // A warning about the next rollout does not predict that this one fails.
-      const said = [
-        ...(ok ? [] : [body.message]),
-        ...warnings.filter((one) => PREDICTING_RULE.test(one) && !one.includes('next rollout')),
-      ];
       const { done, status } = outcomes.get(run)!;
-      const details = { said, status, predatesDefaults, before, meanwhile, quotas: created, scales, workload };
-      return { seed, predicted: ok ? (said.length > 0 ? 'warn' : 'pass') : 'deny', failed: !done, details };
+      const [said, refused, refusedNext = []] = [saidOf(run), refusals.get(run)!, nextRefusals.get(run)];
+      const about = (isNext: boolean) => said.filter((one) => one.includes(NEXT_ROLLOUT) === isNext);
+      return {
+        seed,
+        said,
+        predicted: run.prediction!.ok ? (said.length > 0 ? 'warn' : 'pass') : 'deny',
+        failed: !done,
+        delayed: refused.length > 0,
+        namesCause: namesAnyRefusal(about(false), refused) || namesAnyRefusal(about(true), refusedNext),
+        details: {
+          refused,
+          refusedNext,
+          status,
+          predatesDefaults,
+          before,
+          meanwhile,
+          quotas: created,
+          scales,
+          workload,
+        },
+      };
     });
   const again = [...overshot].map(({ seed }) => seed);
   return again.length === 0 ? trials : [...trials, ...(await runBatch(cluster, plimsoll, world, again))];
@@ -152,9 +202,10 @@ async function forEachInTurn<T>(items: T[], act: (item: T) => Promise<unknown>) 
 export const suite: Suite = {
   size: 1000,
   falseAlarmFrom: 'deny',
+  leastFound: 0.99,
   async run(cluster, seeds) {
     const world = await openWorld(cluster);
-    const plimsoll = await startPlimsoll({ cluster });
+    const plimsoll = await startPlimsoll({ cluster, policy: POLICY });
     try {
       await plimsoll.register({ stages: ['mutate'] });
       const matchConditions = [{ name: 'dry', expression: 'request.dryRun && request.kind.kind != "Pod"' }];

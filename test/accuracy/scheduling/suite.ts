@@ -4,7 +4,9 @@ import { must, ref, type Target } from '../../support/api-client.ts';
 import { eventually } from '../../support/eventually.ts';
 import { addNode, startKubelet } from '../../support/kubelet.ts';
 import type { TestCluster } from '../../support/test-cluster.ts';
+import { inTurns } from '../in-turns.ts';
 import type { Suite, Trial } from '../suite.ts';
+import { namesReason } from './causes.ts';
 import { OWN_NODES, PRIORITY_CLASSES, scenarioOf, type Scenario } from './scenario.ts';
 
 const BATCH = 100;
@@ -13,17 +15,6 @@ const QUIET_MS = 3000;
 const RULES = new Set(['node-fit', 'placement-capacity']);
 /** No webhook is registered, so nothing will be patched. */
 const POLICY = { rules: { 'resource-defaults': { mode: 'off' } } };
-
-/** Like `Promise.all` over a map, but a few at a time: hundreds of new connections make the API server drop some. */
-async function inTurns<T, R>(items: T[], task: (item: T) => Promise<R>) {
-  const results: R[] = [];
-  const queue = items.entries();
-  const work = async () => {
-    for (const [index, item] of queue) results[index] = await task(item);
-  };
-  await Promise.all(Array.from({ length: 8 }, work));
-  return results;
-}
 
 const refusalOf = ({ status }: any) =>
   status.conditions?.find(({ reason }: any) => reason === 'Unschedulable')?.message as string | undefined;
@@ -61,7 +52,7 @@ async function outcomeOf({ api }: TestCluster, workload: any, pods: any[]) {
   }
   const waiting = pods.filter((pod) => !running.includes(pod));
   if (waiting.length === 0 || !waiting.every(refusalOf)) throw new Error(`${metadata.namespace} has not settled`);
-  return `${running.length} running, ${waiting.length} Pending: ${refusalOf(waiting[0])}`;
+  return `${running.length} running, ${waiting.length} Pending: ${[...new Set(waiting.map((pod) => refusalOf(pod)!.split('preemption:')[0]))].join('')}`;
 }
 
 function settle(cluster: TestCluster, pods: Pods, workloads: any[]) {
@@ -103,8 +94,15 @@ async function predict({ api }: TestCluster, { namespace, earlier, workload }: S
   const { findings, errors } = check([workload], { state: [...state, PRIORITY_CLASSES, somePod], policy: POLICY })[0]!;
   if (errors.length > 0) throw new Error(`${namespace}: ${JSON.stringify(errors)}`);
   const warnings = findings.filter(({ rule, action }) => RULES.has(rule) && action !== 'audit');
-  // A trial ends with this change, so it can neither bear out nor refute what is said of the one after it.
-  return warnings.map(({ message }) => message).filter((message) => !message.startsWith(NEXT_ROLLOUT_STALLS));
+  return warnings.map(({ message, remedy }) => `${message}; ${remedy}`);
+}
+
+const isAboutNext = (warning: string) => warning.startsWith(NEXT_ROLLOUT_STALLS);
+
+function nextVersionOf({ workload }: Scenario) {
+  const next = structuredClone(workload);
+  next.spec.template.metadata.labels.version = 'next';
+  return next;
 }
 
 async function clear({ api }: TestCluster, { namespace, workload }: Scenario) {
@@ -139,16 +137,23 @@ async function runBatch(cluster: TestCluster, pods: Pods, generated: Scenario[])
     pods,
     going.map(({ workload }) => workload),
   );
+  // A warning about the next rollout is put to the test by that rollout.
+  const again = going.filter((one, index) => !after[index] && said[generated.indexOf(one)]!.some(isAboutNext));
+  await inTurns(again, (scenario) => must(cluster.api.apply(nextVersionOf(scenario))));
+  const next = again.length === 0 ? [] : await settle(cluster, pods, again.map(nextVersionOf));
   const trials = generated.map((scenario, index): Trial => {
     const observed = stuck.get(scenario) ?? after[going.indexOf(scenario)];
     const placed = pods
       .of(scenario.namespace)
       .map(({ metadata, spec }) => `${metadata.labels.version}: ${spec.nodeName}`);
-    const details = { observed, placed, said: said[index], ...scenario };
+    const observedNext = next[again.indexOf(scenario)];
+    const details = { observed, observedNext, placed, ...scenario };
     return {
       seed: scenario.seed,
       predicted: said[index]!.length > 0 ? 'warn' : 'pass',
+      said: said[index]!,
       failed: observed !== undefined,
+      namesCause: said[index]!.some((one) => namesReason(one, (isAboutNext(one) ? observedNext : observed) ?? '')),
       details,
     };
   });
@@ -160,6 +165,7 @@ async function runBatch(cluster: TestCluster, pods: Pods, generated: Scenario[])
 export const suite: Suite = {
   size: 1000,
   falseAlarmFrom: 'warn',
+  leastFound: 0.99,
   flags: {
     'kube-controller-manager': ['--controllers=deployment,replicaset,statefulset,daemonset,job,serviceaccount'],
   },
