@@ -10,6 +10,7 @@ import { limitsIn, proposedLimits, QUOTA_NEEDS } from '../../simulate/quota/usag
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { asScaledWhilePaused } from '../paused.ts';
 import { defineRule } from '../rule.ts';
+import { defaultsOverQuota } from './default-fit.ts';
 import { podOverQuota, unspecifiedProblems } from './pod-fit.ts';
 import { workloadOverQuota } from './workload-fit.ts';
 
@@ -71,8 +72,11 @@ spec:
   },
 
   checkObject: {
+    LimitRange: ({ record }, context) => defaultsOverQuota([record], limitsIn(record.namespace, context), 'LimitRange'),
     *ResourceQuota(change, context) {
       const limits = proposedLimits(change.record, change.object, context);
+      const ranges = context.cluster.bestEffort('LimitRange').list(change.record.namespace);
+      yield* defaultsOverQuota(ranges, limits, 'ResourceQuota');
       const broken = topWorkloads(context.cluster, change.record.namespace).filter(
         (one) => !isIdle(one) && one.type.pods !== 'to-completion' && !canRecreatePods(one, limits, context),
       );
