@@ -19,12 +19,18 @@ const NOT_BUILT =
   'Kustomizations and their patches were not applied. To judge their result: kustomize build FOLDER | plimsoll check -';
 
 /** A bad policy or state throws an `InputError`; a bad manifest is an error in the report. */
-export async function check(paths: readonly string[], options: CheckOptions, now: Date): Promise<Report> {
+export async function check(
+  paths: readonly string[],
+  options: CheckOptions,
+  now: Date,
+  onWarning?: (warning: string) => void,
+): Promise<Report> {
   const { namespace = 'default', patches, state: statePaths = [] } = options;
   if (paths.includes(STANDARD_INPUT) && statePaths.includes(STANDARD_INPUT)) {
     throw new InputError('standard input (-) can hold the manifests or the state, not both');
   }
   const policy = await loadPolicy(options.policy);
+  for (const warning of policy.warnings(now)) onWarning?.(warning);
   const state = await loadState(statePaths, namespace);
   const loaded = refuseFragments(await loadManifests(paths));
   // An empty pipe usually means that the command before it failed, which must not pass for a clean result.

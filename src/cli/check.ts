@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { CheckOptions } from '../check/check.ts';
 import { FAIL_LEVELS, failingFindings, FORMATS, type FailLevel, type Format } from '../report/report.ts';
 import { EXIT_FINDINGS, EXIT_NO_VERDICT, EXIT_PASSED } from './exit-codes.ts';
-import { paintFor, printErrors } from './output.ts';
+import { paintFor, printErrors, printWarning } from './output.ts';
 
 interface CheckFlags extends CheckOptions {
   readonly output: Format;
@@ -50,7 +50,7 @@ async function runCheck(paths: string[], flags: CheckFlags, command: Command): P
   if (flags.patches && flags.output !== 'text' && flags.output !== 'json')
     command.error(`error: --output ${flags.output} has no place for --patches; use text or json`);
   const [{ check }, { renderReport }] = await Promise.all([import('../check/check.ts'), import('../report/render.ts')]);
-  const report = await check(paths, flags, new Date());
+  const report = await check(paths, flags, new Date(), printWarning);
   if (report.errors.length > 0) process.exitCode = EXIT_NO_VERDICT;
   else process.exitCode = failingFindings(report, flags.failOn).length > 0 ? EXIT_FINDINGS : EXIT_PASSED;
   process.stdout.write(renderReport(report, flags.output, { failOn: flags.failOn, paint: paintFor(process.stdout) }));

@@ -9,3 +9,7 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
 export function printErrors(problems: readonly InputProblem[]): void {
   process.stderr.write(renderErrors(problems, paintFor(process.stderr)));
 }
+
+export function printWarning(warning: string): void {
+  process.stderr.write(`warning: ${warning}\n`);
+}

@@ -3,7 +3,7 @@ import { FAIL_LEVELS, failingFindings, FORMATS, type FailLevel, type Format } fr
 import type { ScanOptions } from '../scan/scan.ts';
 import { parseNamespace } from './check.ts';
 import { EXIT_FINDINGS, EXIT_NO_VERDICT, EXIT_PASSED } from './exit-codes.ts';
-import { paintFor, printErrors } from './output.ts';
+import { paintFor, printErrors, printWarning } from './output.ts';
 import { progressOn } from './progress.ts';
 
 interface ScanFlags extends ScanOptions {
@@ -57,6 +57,7 @@ async function runScan(flags: ScanFlags): Promise<void> {
       ? (await import('../report/html/page.ts')).renderPage(result)
       : renderReport(report, output, { failOn, paint: paintFor(process.stdout) }),
   );
+  result.environment.policy.warnings(new Date()).forEach(printWarning);
   printErrors(report.errors);
 }
 

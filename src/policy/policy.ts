@@ -4,6 +4,7 @@ import { RULES } from '../rules/index.ts';
 import { MODES, type Mode, type Rule } from '../rules/rule.ts';
 import { mergeLayers } from './layers.ts';
 import { admitsNamespace, matches, type MatchTarget } from './match.ts';
+import { missingDefaultsWarnings } from './missing-defaults.ts';
 import { policySchema, type Exception, type Matchers, type PolicyDocument } from './schema.ts';
 
 export interface RuleSetting {
@@ -38,6 +39,11 @@ export class Policy {
     this.#matchers = [...document.overrides, ...document.exceptions];
   }
 
+  /** What the policy says but its author is unlikely to mean. */
+  warnings(now: Date): string[] {
+    return missingDefaultsWarnings(this.#document, (layers) => this.#settleAll(layers), now);
+  }
+
   isController(username: string): boolean {
     return this.#controllers.has(username);
   }
@@ -58,11 +64,15 @@ export class Policy {
     let settings = this.#settings.get(key);
     if (settings === undefined) {
       const layers = [rules, ...overrides.filter((_, index) => key[index] === '1').map((one) => one.rules)];
-      settings = RULES.flatMap((rule) => this.#settle(rule, layers));
+      settings = this.#settleAll(layers);
       if (this.#settings.size >= MAX_REMEMBERED_SETTINGS) this.#settings.clear();
       this.#settings.set(key, settings);
     }
     return settings;
+  }
+
+  #settleAll(layers: readonly PolicyDocument['rules'][]): Settings {
+    return RULES.flatMap((rule) => this.#settle(rule, layers));
   }
 
   #settle(rule: Rule, layers: readonly PolicyDocument['rules'][]): RuleSetting[] {

@@ -109,6 +109,7 @@ export async function startWebhook(options: ServeOptions, processContext: Proces
     const { snapshot, settled } = state;
     backgroundTask = startBackgroundTask?.({ snapshot, settled, policy: () => context.policy, registry, log });
     log.info({ host: options.host, port, opsPort, state: state.source, policyDigest: policy.digest }, 'listening');
+    logWarnings(policy, log);
     return { port, opsPort, flushLog: () => sink.flush(), stop };
   } catch (error) {
     await close();
@@ -122,12 +123,18 @@ function checkCombinations({ state, kubeconfig }: ServeOptions): void {
   }
 }
 
+function logWarnings(policy: Policy, log: Logger): void {
+  for (const warning of policy.warnings(new Date()))
+    log.warn({ policyDigest: policy.digest, warning }, 'policy warning');
+}
+
 function policyWatcher(adopt: (policy: Policy) => void, log: Logger, metrics: ReloadMetrics): PolicyWatcher {
   return {
     onLoaded(policy: Policy): void {
       adopt(policy);
       metrics.countPolicyReload('loaded');
       log.info({ policyDigest: policy.digest }, 'policy reloaded');
+      logWarnings(policy, log);
     },
     onRejected(error: Error): void {
       metrics.countPolicyReload('rejected');
