@@ -40,7 +40,7 @@ export function finalize(request: EvaluationRequest, subject: Subject, environme
   const findings: Finding[] = [];
   const exceptions = new Map<string, UsedException>();
   const toConfirm = new Map<string, Read>();
-  const edits: Edit[] = [];
+  const patches: Verdict[] = [];
   if (stage === 'mutate') for (const read of target.cacheMisses) toConfirm.set(readKey(read), read);
   for (let verdict of failedToPatch(runner) ? downgradeDenials(verdicts) : verdicts) {
     const rule = verdict.setting.rule.id;
@@ -57,8 +57,12 @@ export function finalize(request: EvaluationRequest, subject: Subject, environme
     }
     const { action, path, problem } = verdict;
     findings.push({ rule, action, kind, namespace, name, path, message: problem.message, remedy: problem.remedy });
-    if (action === 'patch') for (const edit of editsOf(verdict)) edits.push(edit);
+    if (action === 'patch') patches.push(verdict);
   }
+  const edits: Edit[] = [];
+  for (const patch of patches) for (const edit of editsOf(patch)) edits.push(edit);
+  const record = subject.recordPatches?.(patches);
+  if (record !== undefined) edits.push(record);
   return {
     name,
     findings,

@@ -1,5 +1,6 @@
 import type { MatchTarget } from '../policy/match.ts';
 import type { PodSubject } from '../rules/pod-subject.ts';
+import type { Edit } from '../rules/problem.ts';
 import type { Environment } from './evaluation.ts';
 import type { PatchedPod } from './pod-patches.ts';
 import { PodPredictor } from './pod-predictor.ts';
@@ -21,6 +22,8 @@ export interface Subject {
   /** Differs from the request's where the rules must see the object as stored. */
   readonly environment?: Environment;
   readonly judge: (pass: Pass) => readonly Verdict[];
+  /** The edit that follows the patches that are really made. */
+  readonly recordPatches?: ((patches: readonly Verdict[]) => Edit | undefined) | undefined;
 }
 
 export function startPass(environment: Environment, target: MatchTarget, choice = 0): Pass {

@@ -24,7 +24,8 @@ function edited(node: unknown, edit: Edit, depth: number, copies: Set<unknown>):
   }
   const map: Record<string, unknown> = !isJsonObject(node) ? {} : copies.has(node) ? node : { ...node };
   copies.add(map);
-  map[step] = child;
+  if (child === undefined) Reflect.deleteProperty(map, step);
+  else map[step] = child;
   return map;
 }
 

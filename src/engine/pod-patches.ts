@@ -33,7 +33,8 @@ export function withPrediction({ namespace, origin, details }: PodSubject, predi
   return { namespace, origin, pod: prediction.pod, prediction, details };
 }
 
-function withPatches(subject: PodSubject, problems: readonly RuleProblem[]): PodSubject {
+/** The Pod with the patches of one rule. */
+export function withPatches(subject: PodSubject, problems: readonly RuleProblem[]): PodSubject {
   const [first] = problems;
   const edits: Edit[] = [];
   for (const one of problems) if (isApplied(one)) for (const edit of editsOf(one)) edits.push(edit);

@@ -1,3 +1,4 @@
+import type { StringMap } from '../base/decode.ts';
 import type { Path } from '../base/path.ts';
 
 /**
@@ -36,6 +37,17 @@ export interface Patch extends Problem {
   readonly edits: readonly Edit[];
   /** Marks edits that can break a Pod if the state lags, and says whether fresh reads must bear them out. */
   readonly risk?: 'confirm' | 'trust-cache' | undefined;
+  /** What the edits supply, in the rule's own terms. It is recorded on the Pod, and `withdrawPatch` gets it back. */
+  readonly supplied?: StringMap | undefined;
+  /** The edits take `supplied` back. */
+  readonly isWithdrawal?: boolean | undefined;
+}
+
+/** What the Pod records of a rule's earlier patches. Another webhook may have changed any of it since. */
+export interface Supplied {
+  readonly values: StringMap;
+  /** Whether the value at a path is the client's own, whatever the record says. */
+  readonly isExplicit: (path: Path) => boolean;
 }
 
 export function isPatch(problem: Problem): problem is Patch {

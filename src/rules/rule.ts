@@ -6,7 +6,7 @@ import type { SimulationContext, WorkloadChange } from '../simulate/context.ts';
 import type { KindName, RecordOf } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';
 import type { PodSubject } from './pod-subject.ts';
-import type { Patch, Problem } from './problem.ts';
+import type { Patch, Problem, Supplied } from './problem.ts';
 
 export const MODES = ['enforce', 'warn', 'audit', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -71,6 +71,8 @@ export interface Rule<O = unknown, N extends KindName = KindName> {
   contradictions?(written: Partial<O>): Iterable<Contradiction>;
   /** Runs in the order of the index, before any check. */
   patchPod?(subject: PodSubject, context: Context<O, N>): Iterable<Problem | Patch>;
+  /** One patch that undoes what is left of `patchPod`'s, for when a later webhook has changed the Pod. */
+  withdrawPatch?(subject: PodSubject, supplied: Supplied, context: Context<O, N>): Iterable<Patch>;
   /** Judges Pods and Pod templates alike. */
   checkPod?(subject: PodSubject, context: Context<O, N>): Iterable<Problem>;
   checkWorkload?(change: WorkloadChange, context: Context<O, N>): Iterable<Problem>;

@@ -130,12 +130,15 @@ describe('patches', () => {
     const patched = verifyPatch(object, admit(object, { stage: 'mutate' }).patch);
     expect(object).toEqual(before);
     expect(patched).toEqual(
-      pod({
-        ...sized({ requests: { cpu: '100m', memory: '128Mi' } }),
-        initContainers: [{ ...sidecar, resources: { requests: { cpu: '0', memory: '128Mi' } } }],
-        future: { a: null },
-        automountServiceAccountToken: false,
-      }),
+      pod(
+        {
+          ...sized({ requests: { cpu: '100m', memory: '128Mi' } }),
+          initContainers: [{ ...sidecar, resources: { requests: { cpu: '0', memory: '128Mi' } } }],
+          future: { a: null },
+          automountServiceAccountToken: false,
+        },
+        { annotations: { 'plimsoll.dev/supplied': expect.any(String) } },
+      ),
     );
   });
 

@@ -6,9 +6,11 @@ import { evaluate } from '../../src/engine/evaluate.ts';
 import type { Stage } from '../../src/engine/evaluation.ts';
 import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
 import { identify } from '../../src/kube/core/identity.ts';
-import { pod } from '../../src/kube/pod/pod.ts';
+import { SIDE_NOUN, SIDES } from '../../src/kube/core/resources.ts';
+import { containersOf, pod } from '../../src/kube/pod/pod.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { admitNatively, classesOf } from '../../src/simulate/pod/native-admission.ts';
+import type { PodPrediction } from '../../src/simulate/pod/prediction.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../src/snapshot/kinds.ts';
 import type { Snapshot } from '../../src/snapshot/snapshot.ts';
 import type { Store } from '../../src/snapshot/store.ts';
@@ -29,15 +31,36 @@ function laidOver(raw: any, decoded: any): any {
   };
 }
 
+/** The annotation in which the LimitRanger lists what it has filled in. */
+function limitRangerNote(prediction: PodPrediction) {
+  const parts = containersOf(prediction.pod.spec).flatMap(({ container, path, role }) =>
+    SIDES.flatMap((side) => {
+      const filled = Object.keys(container.resources[side]).filter(
+        (resource) => prediction.sourceOf([...path, 'resources', side, resource]).step === 'LimitRange',
+      );
+      const where = `${role === 'container' ? '' : 'init '}container ${container.name}`;
+      return filled.length === 0 ? [] : [`${filled.join(', ')} ${SIDE_NOUN[side]} for ${where}`];
+    }),
+  );
+  return parts.length === 0
+    ? undefined
+    : { 'kubernetes.io/limit-ranger': `LimitRanger plugin set: ${parts.join('; ')}` };
+}
+
 /** A Pod as the API server passes it on. The cluster tests hold these defaults to the real server's. */
 function received(object: any, snapshot: Snapshot, namespace: string) {
   const written = pod(object);
-  const { spec: completed } = admitNatively(written, {
+  const prediction = admitNatively(written, {
     limitRangeDefaults: defaultChoices(snapshot.list('LimitRange', namespace)).choices[0]!,
     ...classesOf(written.spec, new ClusterView(snapshot)),
-  }).pod;
-  const wire = JSON.stringify({ ...object, spec: laidOver(object.spec, completed) }, (_key, value) =>
-    value?.length === 0 && value !== '' ? undefined : value,
+  });
+  const note = limitRangerNote(prediction);
+  const metadata = note
+    ? { ...object.metadata, annotations: { ...object.metadata.annotations, ...note } }
+    : object.metadata;
+  const wire = JSON.stringify(
+    { ...object, metadata, spec: laidOver(object.spec, prediction.pod.spec) },
+    (_key, value) => (value?.length === 0 && value !== '' ? undefined : value),
   );
   return JSON.parse(wire);
 }

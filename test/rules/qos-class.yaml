@@ -50,3 +50,22 @@ cases:
     pod: { containers: [{ name: app, resources: { requests: { cpu: 1 }, limits: { cpu: 2, memory: 1Gi } } }] }
     findings:
       - 'deny: the Pod is Burstable, below the required Guaranteed: container "app" has cpu request 1 but limit 2; set cpu and memory limits equal to the requests on every container, init containers too'
+  - name: promotion gives an init container no more than the Pod costs
+    options: *promoting
+    pod:
+      initContainers: [{ name: setup }]
+      containers: [{ name: app, resources: { limits: { cpu: 10m, memory: 32Mi } } }]
+    findings:
+      - 'patch: init container "setup" has no requests.cpu, requests.memory, limits.cpu or limits.memory; set your own, or take the values that make the Pod Guaranteed: 10m, 32Mi, 10m and 32Mi'
+    patched: { spec: { initContainers: [{ resources: { limits: { cpu: 10m, memory: 32Mi } } }] } }
+  - name: values that nobody wrote are named with their sources
+    options: { minimum: Guaranteed }
+    policy: { rules: { resource-defaults: { limits: { cpu: 500m } } } }
+    state:
+      - apiVersion: v1
+        kind: LimitRange
+        metadata: { name: caps }
+        spec: { limits: [{ type: Container, default: { memory: 1Gi }, defaultRequest: { memory: 64Mi } }] }
+    pod: { containers: [{ name: app }] }
+    findings:
+      - 'deny: the Pod is Burstable, below the required Guaranteed: container "app" has cpu request 100m (the default of the policy''s resource-defaults) but limit 500m (the default of the policy''s resource-defaults) and container "app" has memory request 64Mi (the default of LimitRange "caps") but limit 1Gi (the default of LimitRange "caps"); set cpu and memory limits equal to the requests on every container, init containers too'

@@ -52,3 +52,50 @@ cases:
     pod: { containers: [{ name: app }] }
     findings:
       - 'warn: container "app" has no requests.cpu; set your own, or take the defaults: 100m'
+  - name: an init container gets no more than the Pod costs without it
+    options: { limits: { cpu: 500m } }
+    pod:
+      initContainers: [{ name: setup }]
+      containers: [{ name: app, resources: { requests: { cpu: 10m, memory: 1Gi }, limits: { cpu: 20m } } }]
+    findings:
+      - 'patch: init container "setup" has no requests.cpu, requests.memory or limits.cpu; set your own, or take the defaults: 10m, 128Mi and 20m'
+    patched:
+      { spec: { initContainers: [{ resources: { requests: { cpu: 10m, memory: 128Mi }, limits: { cpu: 20m } } }] } }
+  - name: the sidecars before an init container take from its room, and a larger init container adds to it
+    options: { requests: { memory: none } }
+    pod:
+      initContainers:
+        - { name: large, resources: { requests: { cpu: 80m } } }
+        - { name: first }
+        - { name: proxy, restartPolicy: Always, resources: { requests: { cpu: 30m } } }
+        - { name: second }
+      containers: [{ name: app, resources: { requests: { cpu: 10m } } }]
+    findings:
+      - 'patch: init container "first" has no requests.cpu; set your own, or take the defaults: 80m'
+      - 'patch: init container "second" has no requests.cpu; set your own, or take the defaults: 50m'
+    patched:
+      {
+        spec:
+          {
+            initContainers:
+              [
+                { name: large },
+                { resources: { requests: { cpu: 80m } } },
+                { name: proxy },
+                { resources: { requests: { cpu: 50m } } },
+              ],
+          },
+      }
+  - name: beside a request of zero an init container states zero, which a quota accepts
+    options: { requests: { memory: none } }
+    pod: { initContainers: [{ name: setup }], containers: [{ name: app, resources: { requests: { cpu: 0 } } }] }
+    findings:
+      - 'patch: init container "setup" has no requests.cpu; set your own, or take the defaults: 0'
+    patched: { spec: { initContainers: [{ resources: { requests: { cpu: '0' } } }] } }
+  - name: an init container needs no share of a bound on the whole Pod
+    options: { requests: { memory: none } }
+    state: [{ <<: *range, spec: { limits: [{ type: Pod, max: { cpu: 200m } }] } }]
+    pod: { initContainers: [{ name: setup }], containers: [{ name: app, resources: { limits: { cpu: 200m } } }] }
+    findings:
+      - 'patch: init container "setup" has no requests.cpu; set your own, or take the defaults: 100m'
+    patched: { spec: { initContainers: [{ resources: { requests: { cpu: 100m } } }] } }

@@ -6,14 +6,18 @@ import { podDetails } from '../../kube/pod/details.ts';
 import { tolerations } from '../../kube/pod/placement.ts';
 import { pod as decodePod, type Pod } from '../../kube/pod/pod.ts';
 import { isSentByController, type PodOrigin, type PodSubject } from '../../rules/pod-subject.ts';
+import type { Edit } from '../../rules/problem.ts';
 import { afterApiDefaults } from '../../simulate/pod/native-admission.ts';
 import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { toRecord } from '../../snapshot/kinds.ts';
+import { asAdmitted } from '../admitted-sources.ts';
 import { isFromController, type Environment, type EvaluationRequest } from '../evaluation.ts';
 import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
 import { asWritten, findPatches, isEnforcedPatch, withPrediction } from '../pod-patches.ts';
 import { policyTargetOf } from '../policy-target.ts';
+import { revisePatches } from '../reinvocation.ts';
 import { checkPod, onlyOn, type RuleProblem } from '../rule-runner.ts';
+import { recordSupplied } from '../supplied-annotation.ts';
 import { isRefusedByKubernetes, ratchet, verdictOn, verdictOnPatch, type Verdict } from '../verdict.ts';
 import { inspectPod } from './runtime.ts';
 
@@ -55,14 +59,15 @@ function judgeManifest(pass: Pass, written: PodSubject, { object, namespace }: E
   ];
 }
 
-function judgeMutation({ runner }: Pass, received: PodSubject): Verdict[] {
+function judgeMutation({ runner }: Pass, received: PodSubject, { object }: EvaluationRequest): Verdict[] {
   // A container that an earlier webhook added has had the API's defaults, but a constructed review may not have.
-  const problems = findPatches(runner, withPrediction(received, afterApiDefaults(received.prediction)));
+  const problems = revisePatches(runner, withPrediction(received, afterApiDefaults(received.prediction)), object);
   // All else is said once, by /validate.
   return problems.filter(isEnforcedPatch).map((one) => verdictOnPatch(one));
 }
 
-function judgeValidation({ runner, environment }: Pass, received: PodSubject): Verdict[] {
+function judgeValidation({ runner, environment }: Pass, sent: PodSubject, { object }: EvaluationRequest): Verdict[] {
+  const received = withPrediction(sent, asAdmitted(sent.pod, object));
   const mayDeny = (one: RuleProblem): boolean =>
     !isSentByController(received) || (environment.policy.denyControllerPods && !isRefusedByKubernetes(one));
   const missed = findPatches(runner, received).map((one) => verdictOn(one, false));
@@ -105,5 +110,6 @@ export function podSubject(request: EvaluationRequest, environment: Environment)
     target: policyTargetOf({ kind: 'Pod', namespace, name, labels, owner }, requester, environment),
     judge: (pass) =>
       oldObject === undefined ? CREATE_JUDGES[stage](pass, subject, request) : judgeUpdate(pass, subject, oldObject),
+    recordPatches: stage === 'mutate' ? (patches): Edit | undefined => recordSupplied(pod, patches) : undefined,
   };
 }

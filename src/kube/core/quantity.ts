@@ -113,3 +113,8 @@ export function roundUp(amount: Milli, resource: string): Milli {
   const step = stepFor(amount, resource);
   return divideRoundingUp(amount, step) * step;
 }
+
+/** The API server may spell a quantity anew. */
+export function isSameQuantity(a: string | undefined, b: string | undefined): boolean {
+  return a !== undefined && b !== undefined && parseQuantity(a) === parseQuantity(b);
+}

@@ -57,3 +57,8 @@ export function isExtended(resource: string): boolean {
 export function isPodLevelResource(resource: string): boolean {
   return resource === 'cpu' || resource === 'memory' || isHugePages(resource);
 }
+
+/** One value of a Pod: `app/requests.cpu`, or `requests.cpu` at pod level. A name stays when containers are moved. */
+export function valueKey(container: string | undefined, side: Side, resource: string): string {
+  return container === undefined ? `${side}.${resource}` : `${container}/${side}.${resource}`;
+}

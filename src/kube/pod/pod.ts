@@ -23,6 +23,7 @@ import {
   type Toleration,
 } from './placement.ts';
 import { ports, type ContainerPort } from './ports.ts';
+import { tokenUse, tokenUseOf, type TokenUse } from './token-use.ts';
 import { volumeMounts, volumes, type Volume, type VolumeMount } from './volumes.ts';
 
 export interface Container {
@@ -31,6 +32,8 @@ export interface Container {
   readonly resources: Resources;
   readonly volumeMounts: readonly VolumeMount[];
   readonly ports: readonly ContainerPort[];
+  /** Not on the wire: it stands for the variables and command lines, which no record may keep. */
+  readonly tokenUse?: TokenUse | undefined;
 }
 
 /** Ephemeral containers are left out: they have neither resources nor the token. */
@@ -70,12 +73,21 @@ export interface Pod {
   readonly spec: PodSpec;
 }
 
-const containerFields = shape<Container>({ name: text, restartPolicy: optionalText, resources, volumeMounts, ports });
+const containerFields = shape<Container>({
+  name: text,
+  restartPolicy: optionalText,
+  resources,
+  volumeMounts,
+  ports,
+  tokenUse,
+});
 
 const containers = listOf((value): Container => {
   // No patch can reach into a null.
   if (value === null) throw new MalformedError('must be a map, not empty');
-  return containerFields(value);
+  const container = containerFields(value);
+  const use = tokenUseOf(value);
+  return use === undefined ? container : { ...container, tokenUse: use };
 });
 
 /** More than fit in the 1.5 MiB that etcd stores of an object. Mutation sees a Pod before that is tried. */

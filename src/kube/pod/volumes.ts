@@ -1,4 +1,13 @@
-import { listOf, optional, optionalInteger, optionalText, shape, text, type Decoder } from '../../base/decode.ts';
+import {
+  listOf,
+  optional,
+  optionalInteger,
+  optionalText,
+  shape,
+  text,
+  type Decoder,
+  type JsonObject,
+} from '../../base/decode.ts';
 
 export interface VolumeMount {
   readonly name: string;
@@ -64,4 +73,21 @@ export function isInjectedTokenVolume({ name, projected }: Volume): boolean {
     // OpenShift injects its service CA as a fourth source.
     added.every(({ configMap }) => configMap?.name === 'openshift-service-ca.crt')
   );
+}
+
+/** That volume as the API server writes it, under a name that none of `others` has. */
+export function injectedTokenVolume(others: readonly Volume[], hasServiceCa: boolean): JsonObject & { name: string } {
+  const taken = new Set(others.map(({ name }) => name));
+  let name = 'kube-api-access-plmsl';
+  for (let serial = 0; taken.has(name); serial++) name = `kube-api-access-${serial.toString(36).padStart(5, '0')}`;
+  const file = (map: string, key: string): JsonObject => ({ configMap: { name: map, items: [{ key, path: key }] } });
+  const sources = [
+    { serviceAccountToken: { expirationSeconds: INJECTED_EXPIRY_SECONDS, path: 'token' } },
+    file('kube-root-ca.crt', 'ca.crt'),
+    {
+      downwardAPI: { items: [{ path: 'namespace', fieldRef: { apiVersion: 'v1', fieldPath: 'metadata.namespace' } }] },
+    },
+    ...(hasServiceCa ? [file('openshift-service-ca.crt', 'service-ca.crt')] : []),
+  ];
+  return { name, projected: { defaultMode: 0o644, sources } };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { own } from '../../base/decode.ts';
+import { EMPTY_MAP } from '../../base/decode.ts';
 import { count } from '../../base/wording.ts';
 import {
   EVERY_SERVICE_ACCOUNT,
@@ -8,16 +8,13 @@ import {
   serviceAccountNamedBy,
   type Binding,
 } from '../../kube/objects/rbac.ts';
-import { containersOf, serviceAccountOf, type Pod, type PodSpec } from '../../kube/pod/pod.ts';
-import { isInjectedTokenVolume, TOKEN_MOUNT_PATH } from '../../kube/pod/volumes.ts';
+import { serviceAccountOf } from '../../kube/pod/pod.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
-import type { Edit, Problem } from '../problem.ts';
+import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
-
-const FLAG = ['spec', 'automountServiceAccountToken'];
-const VAULT_INJECT = 'vault.hashicorp.com/agent-inject';
-const VAULT_OWN_VOLUME = 'vault.hashicorp.com/agent-service-account-token-volume-name';
+import { FLAG, injectedToken, noteOfRemoval, restoreToken } from './token-edits.ts';
+import { injectorOption, needsToken, usesVaultAgent, VAULT_OWN_VOLUME } from './token-users.ts';
 
 function hasPermissions(
   cluster: ClusterView<'RoleBinding' | 'ClusterRoleBinding'>,
@@ -29,30 +26,6 @@ function hasPermissions(
     (key) =>
       cluster.require('RoleBinding').find(key).length + cluster.require('ClusterRoleBinding').find(key).length > 0,
   );
-}
-
-function usesVault({ metadata: { annotations } }: Pod): boolean {
-  return /^(?:1|t|true)$/i.test(own(annotations, VAULT_INJECT) ?? '') && !own(annotations, VAULT_OWN_VOLUME);
-}
-
-/** The edits that take the injected volume and its mounts away, and whether it is also mounted at another path. */
-function injectedToken(spec: PodSpec): { removals: Edit[]; isMountedElsewhere: boolean } {
-  const index = spec.volumes.findIndex(isInjectedTokenVolume);
-  const volume = spec.volumes[index];
-  const removals: Edit[] = [];
-  const paths = new Set<string>();
-  for (const { container, path } of volume === undefined ? [] : containersOf(spec)) {
-    container.volumeMounts.forEach(({ name, mountPath }, position) => {
-      if (name !== volume?.name) return;
-      removals.unshift({ path: [...path, 'volumeMounts', position] });
-      paths.add(mountPath);
-    });
-  }
-  const isInUse = paths.delete(TOKEN_MOUNT_PATH);
-  return {
-    removals: isInUse ? [...removals, { path: ['spec', 'volumes', index] }] : [],
-    isMountedElsewhere: paths.size > 0,
-  };
 }
 
 function kept(account: string, reason: string, remedy: string): Problem {
@@ -94,9 +67,10 @@ export const serviceAccountToken = defineRule({
   why:
     'Every Pod gets a credential for the API server, and few use it. This turns automount off and removes the ' +
     'injected volume and its mounts, since the flag alone would leave them. `ca.crt` and `namespace` are in the same ' +
-    'volume and go with the token. A Pod or its account opts in with `automountServiceAccountToken: true`; Pods with ' +
-    'the Vault agent keep the token too. Rights that every account has do not count as rights. Projected tokens that ' +
-    'a Pod declares, or that a mesh or a cloud identity webhook adds, are never touched.',
+    'volume and go with the token. A Pod or its account opts in with `automountServiceAccountToken: true`. Pods keep ' +
+    'the token too for the Vault agent, Bank-Vaults, Kuma, the listed `injectors`, and a container whose variables ' +
+    "or command lines name the token's folder. Rights that every account has do not count as rights. " +
+    'Projected tokens that a Pod declares, or that a mesh or a cloud identity webhook adds, are never touched.',
   defaultMode: 'enforce',
   options: z.strictObject({
     scope: z
@@ -107,8 +81,14 @@ export const serviceAccountToken = defineRule({
       .boolean()
       .default(true)
       .describe('If false, only an exception keeps the token of an account in scope.'),
+    injectors: z
+      .array(injectorOption)
+      .default([])
+      .describe(
+        'Other injectors whose Pods keep the token. Each has one or more of `annotation`, `label` and `namespaceLabel` (`key` or `key=value`) and `container` (a name), which must all match. Patterns are allowed.',
+      ),
   }),
-  needs: ['ServiceAccount', 'RoleBinding', 'ClusterRoleBinding', 'Pod'],
+  needs: ['ServiceAccount', 'RoleBinding', 'ClusterRoleBinding', 'Pod', 'Namespace'],
   example: {
     state: 'apiVersion: v1\nkind: ServiceAccount\nmetadata: { name: default }',
     manifest: `apiVersion: v1
@@ -119,7 +99,7 @@ spec:
     - { name: app, image: nginx }`,
   },
 
-  *patchPod({ namespace, pod }, { options: { scope, allowOptIn }, cluster }) {
+  *patchPod({ namespace, pod }, { options: { scope, allowOptIn, injectors }, cluster }) {
     const { spec } = pod;
     const name = serviceAccountOf(spec);
     const flag = spec.automountServiceAccountToken;
@@ -135,7 +115,9 @@ spec:
     const readsAccount = flag === undefined && (allowOptIn || removals.length === 0);
     const account = readsAccount ? cluster.require('ServiceAccount').get(namespace, name) : undefined;
     if (account?.automount === true ? allowOptIn : account?.automount === false && removals.length === 0) return;
-    if (allowOptIn && usesVault(pod)) {
+    const home = allowOptIn ? cluster.bestEffort('Namespace').get('', namespace) : undefined;
+    if (allowOptIn && needsToken(pod, home?.labels ?? EMPTY_MAP, injectors)) return;
+    if (allowOptIn && usesVaultAgent(pod)) {
       yield kept(name, 'which the Vault agent needs', `to drop it, give the agent its own with ${VAULT_OWN_VOLUME}`);
     } else if (allowOptIn && isMountedElsewhere) {
       yield kept(
@@ -147,18 +129,22 @@ spec:
       const remedy = allowOptIn
         ? 'if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
         : 'if it calls the API, ask for an exception to the policy';
-      // The ServiceAccount of a Pod always exists, so a cache that lacks it is behind.
-      const isSettled = scope === 'default-account' && (account !== undefined || !readsAccount);
+      // The ServiceAccount and the Namespace of a Pod always exist, so a cache that lacks one is behind.
+      const isBehind = (readsAccount && account === undefined) || (allowOptIn && home === undefined && cluster.isLive);
+      const isSettled = scope === 'default-account' && !isBehind;
       yield {
         path: FLAG,
         message: `the policy takes the API token of account "${name}" from the Pod`,
         remedy,
         edits: flag === false ? removals : [{ path: FLAG, value: false }, ...removals],
+        supplied: flag === false ? undefined : noteOfRemoval(spec),
         risk: isSettled ? 'trust-cache' : 'confirm',
       };
       if (flag) yield { path: FLAG, message: 'the policy does not let Pods opt in to the API token', remedy };
     }
   },
+
+  withdrawPatch: restoreToken,
 
   checkObject: { RoleBinding: tokenlessPods, ClusterRoleBinding: tokenlessPods },
 });

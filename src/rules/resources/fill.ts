@@ -14,17 +14,19 @@ import {
   smaller,
   type Milli,
 } from '../../kube/core/quantity.ts';
-import { amountOf, SIDES, type ResourceList, type Resources, type Side } from '../../kube/core/resources.ts';
+import { amountOf, SIDES, valueKey, type ResourceList, type Resources, type Side } from '../../kube/core/resources.ts';
 import { containersTotal } from '../../kube/pod/cost.ts';
 import {
   containersOf,
   describeContainer,
+  isSidecar,
   mapResources,
   type Container,
   type PlacedContainer,
   type PodSpec,
 } from '../../kube/pod/pod.ts';
 import type { Edit, Patch } from '../problem.ts';
+import { initRoom } from './init-room.ts';
 
 /** A container's request and limit of one resource. */
 export interface Sizing {
@@ -35,6 +37,13 @@ export interface Sizing {
 /** What a container should get of one resource, given what it states. */
 export type Wish = (stated: Sizing) => Sizing;
 
+/** What a fill has to respect. */
+export interface Constraints {
+  readonly bounds: readonly Bounds[];
+  /** A LimitRange's defaults. An init container would get them in full without us, whatever they cost. */
+  readonly native?: Sizing | undefined;
+}
+
 interface Range {
   readonly floor: Milli;
   readonly ceiling: Milli | undefined;
@@ -44,6 +53,8 @@ interface AllowedSizes {
   readonly requests: Range;
   readonly limits: Range;
   readonly ratio: Milli | undefined;
+  /** A request of zero is worth writing, as a quota may demand one of every container. */
+  readonly takesZero?: boolean;
 }
 
 function sizingOf({ resources }: Container, resource: string): Sizing {
@@ -90,7 +101,7 @@ function fit(stated: Sizing, wished: Sizing, allowed: AllowedSizes, resource: st
     const byRatio = limits && ratio ? roundUp(divideRoundingUp(limits * ONE, ratio), resource) : 0n;
     const range = { floor: larger(allowed.requests.floor, byRatio), ceiling: least(allowed.requests.ceiling, limits) };
     requests = clamp(wishedRequest, range);
-    if (requests === 0n && wishedRequest > 0n) return stated;
+    if (requests === 0n && wishedRequest > 0n && !allowed.takesZero) return stated;
   }
   return { requests, limits };
 }
@@ -102,16 +113,41 @@ function withAmount(list: ResourceList, resource: string, amount: Milli | undefi
   return filled;
 }
 
-function fillOnce(spec: PodSpec, resource: string, wish: Wish, allowed: AllowedSizes): PodSpec {
-  return mapResources(spec, (container): Resources => {
-    const stated = sizingOf(container, resource);
-    const fitted = fit(stated, wish(stated), allowed, resource);
-    const { resources } = container;
-    const requests =
-      stated.requests === undefined ? withAmount(resources.requests, resource, fitted.requests) : resources.requests;
-    const limits =
-      stated.limits === undefined ? withAmount(resources.limits, resource, fitted.limits) : resources.limits;
-    return requests === resources.requests && limits === resources.limits ? resources : { requests, limits };
+function fillContainer(container: Container, resource: string, wish: Wish, allowed: AllowedSizes): Resources {
+  const stated = sizingOf(container, resource);
+  const fitted = fit(stated, wish(stated), allowed, resource);
+  const { resources } = container;
+  const requests =
+    stated.requests === undefined ? withAmount(resources.requests, resource, fitted.requests) : resources.requests;
+  const limits = stated.limits === undefined ? withAmount(resources.limits, resource, fitted.limits) : resources.limits;
+  return requests === resources.requests && limits === resources.limits ? resources : { requests, limits };
+}
+
+/** Ordinary init containers come last, and get no more than the others have made the Pod cost. */
+function fillOnce(spec: PodSpec, resource: string, wish: Wish, { bounds, native }: Constraints): PodSpec {
+  const allowed = allowedSizesIn(spec, bounds, resource);
+  if (spec.initContainers.every(isSidecar))
+    return mapResources(spec, (one) => fillContainer(one, resource, wish, allowed));
+  const early = new Set(spec.initContainers.filter((one) => !isSidecar(one)));
+  const running = mapResources(spec, (one) =>
+    early.has(one) ? one.resources : fillContainer(one, resource, wish, allowed),
+  );
+  const max = tightest(bounds, 'Container', 'max', resource)?.amount;
+  const rangeOf = (side: Side): ((container: Container) => Range) => {
+    const room = native?.[side] === undefined ? initRoom(running, side, resource) : undefined;
+    // Within its room a container adds nothing to the Pod's total, so it needs no share of a bound on that.
+    return (one) =>
+      room?.has(one) ? { floor: allowed[side].floor, ceiling: least(max, room.get(one)) } : allowed[side];
+  };
+  const [requests, limits] = [rangeOf('requests'), rangeOf('limits')];
+  return mapResources(running, (one) => {
+    if (!early.has(one)) return one.resources;
+    return fillContainer(one, resource, wish, {
+      requests: requests(one),
+      limits: limits(one),
+      ratio: allowed.ratio,
+      takesZero: true,
+    });
   });
 }
 
@@ -129,14 +165,13 @@ export function addsFault(original: PodSpec, changed: PodSpec, bounds: readonly 
 }
 
 /** Gives containers the wished values that they lack, moved inside the bounds. What would break the Pod is left out. */
-export function fillResource(spec: PodSpec, resource: string, wish: Wish, bounds: readonly Bounds[]): PodSpec {
+export function fillResource(spec: PodSpec, resource: string, wish: Wish, constraints: Constraints): PodSpec {
   const requestsOnly: Wish = (stated) => ({ requests: wish(stated).requests });
-  const allowed = allowedSizesIn(spec, bounds, resource);
   for (const attempt of [wish, requestsOnly]) {
-    const filled = fillOnce(spec, resource, attempt, allowed);
+    const filled = fillOnce(spec, resource, attempt, constraints);
     if (filled === spec) break;
     // Going on until nothing changes is what makes a second admission patch nothing.
-    if (!addsFault(spec, filled, bounds)) return fillResource(filled, resource, wish, bounds);
+    if (!addsFault(spec, filled, constraints.bounds)) return fillResource(filled, resource, wish, constraints);
   }
   return spec;
 }
@@ -146,6 +181,7 @@ function describeFill(placed: PlacedContainer, filled: Resources, source: string
   const edits: Edit[] = [];
   const lacking: string[] = [];
   const values: string[] = [];
+  const supplied: Record<string, string> = {};
   for (const side of SIDES) {
     const stated = placed.container.resources[side];
     const all = filled[side];
@@ -158,10 +194,11 @@ function describeFill(placed: PlacedContainer, filled: Resources, source: string
       if (!isBare) edits.push({ path: [...path, side, resource], value });
       lacking.push(`${side}.${resource}`);
       values.push(value);
+      supplied[valueKey(placed.container.name, side, resource)] = value;
     }
   }
   const message = `${describeContainer(placed)} has no ${joinWords(lacking, 'or')}`;
-  return { path, message, remedy: `set your own, or take the ${source}: ${joinWords(values)}`, edits };
+  return { path, message, remedy: `set your own, or take the ${source}: ${joinWords(values)}`, edits, supplied };
 }
 
 /** One patch for each container that `filled` gives something. `source` completes "take the ...". */

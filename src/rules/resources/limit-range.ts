@@ -6,13 +6,14 @@ import { describeObject } from '../../kube/core/reference.ts';
 import { amountOf } from '../../kube/core/resources.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { isIdle } from '../../kube/workload/workload.ts';
-import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { defineRule } from '../rule.ts';
 import { conflictProblem, violationProblem } from './bound-problems.ts';
 import { allBounds, mayFill, POLICY_BOUNDS, policyBounds } from './bounds.ts';
 import { describeFills, fillResource } from './fill.ts';
+import { Sources } from './sources.ts';
+import { withdrawResources } from './supplied.ts';
 
 export const limitRange = defineRule({
   ...POLICY_BOUNDS,
@@ -65,21 +66,25 @@ spec:
         limits: amountOf(context.options.max, resource),
       };
       if ((wished.requests ?? wished.limits) === undefined || !mayFill(spec, resource, context)) continue;
-      filled = fillResource(filled, resource, () => wished, allBounds(namespace, context));
+      filled = fillResource(filled, resource, () => wished, { bounds: allBounds(namespace, context) });
     }
     return describeFills(spec, filled, "policy's bounds");
   },
 
-  *checkPod({ namespace, pod, prediction, origin }, context) {
-    const { spec } = pod;
-    // Only a template still shows which values are defaults.
-    const sources = origin.type === 'template' ? prediction : PodPrediction.of(pod);
+  withdrawPatch: withdrawResources,
+
+  *checkPod(subject, context) {
+    const {
+      namespace,
+      pod: { spec },
+    } = subject;
+    const sources = new Sources(subject, context.cluster.bestEffort('LimitRange').list(namespace));
     const bounds = allBounds(namespace, context);
     const ofPolicy = boundViolations(spec, policyBounds(context.options));
     for (const violation of ofPolicy) yield violationProblem(violation, sources, bounds);
-    const ranges = context.cluster.require('LimitRange').list(namespace);
+    context.cluster.require('LimitRange');
     // A Pod with a conflict never reaches /validate, so here a manifest may say more than the webhook could.
-    for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, prediction, ranges);
+    for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, sources);
     const native = bounds.filter((one) => one.native);
     for (const violation of boundViolations(spec, native)) yield violationProblem(violation, sources, bounds);
   },

@@ -4,7 +4,7 @@ import { joinWords, nameSome } from '../../base/wording.ts';
 import { containerHolders, podLevelHolder, type Holder } from '../../kube/admission/bound-violations.ts';
 import type { Bounds } from '../../kube/admission/limit-range.ts';
 import { formatQuantity } from '../../kube/core/quantity.ts';
-import { amountOf } from '../../kube/core/resources.ts';
+import { amountOf, valueKey } from '../../kube/core/resources.ts';
 import { hasPodLevelResources, type PodSpec } from '../../kube/pod/pod.ts';
 import { isClassedByPodLevel, QOS_CLASSES, QOS_RESOURCES, qosClassOf } from '../../kube/pod/qos.ts';
 import type { Patch, Problem } from '../problem.ts';
@@ -12,6 +12,8 @@ import { defineRule } from '../rule.ts';
 import { allBounds, mayFill } from './bounds.ts';
 import { addsFault, describeFills, fillResource } from './fill.ts';
 import { resourceDefaults } from './resource-defaults.ts';
+import { Sources } from './sources.ts';
+import { withdrawResources } from './supplied.ts';
 
 function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[]): Patch[] {
   const { requests = {}, limits = {} } = spec.resources ?? {};
@@ -25,16 +27,32 @@ function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[]): Patch[] {
     'or',
   )}`;
   const edits = lacking.map((resource) => ({ path: [...path, 'limits', resource], value: added[resource] }));
-  return [{ path, message, remedy: `set your own, or take its requests: ${joinWords(Object.values(added))}`, edits }];
+  const supplied = Object.fromEntries(lacking.map((one) => [valueKey(undefined, 'limits', one), added[one] ?? '']));
+  return [
+    {
+      path,
+      message,
+      remedy: `set your own, or take its requests: ${joinWords(Object.values(added))}`,
+      edits,
+      supplied,
+    },
+  ];
 }
 
-function describeGap({ label, request, limit }: Holder, resource: string): string | undefined {
+function describeGap({ label, path, request, limit }: Holder, resource: string, sources: Sources): string | undefined {
   if (!limit) return `${label} has no ${resource} limit`;
   if (request === limit) return undefined;
-  return `${label} has ${resource} request ${formatQuantity(request ?? 0n, resource)} but limit ${formatQuantity(limit, resource)}`;
+  const requested =
+    request === undefined ? '0' : formatQuantity(request, resource) + sources.note(path, 'requests', resource);
+  return `${label} has ${resource} request ${requested} but limit ${formatQuantity(limit, resource)}${sources.note(path, 'limits', resource)}`;
 }
 
-function explain(spec: PodSpec, minimum: string, byPodLevel: boolean): Pick<Problem, 'path' | 'message' | 'remedy'> {
+function explain(
+  spec: PodSpec,
+  minimum: string,
+  byPodLevel: boolean,
+  sources: Sources,
+): Pick<Problem, 'path' | 'message' | 'remedy'> {
   const podLevel = ['spec', 'resources'];
   if (byPodLevel && !hasPodLevelResources(spec)) {
     return {
@@ -51,7 +69,7 @@ function explain(spec: PodSpec, minimum: string, byPodLevel: boolean): Pick<Prob
   }
   const gaps = QOS_RESOURCES.flatMap((resource) =>
     (byPodLevel ? [podLevelHolder(spec, resource)] : containerHolders(spec, resource)).flatMap((holder) => {
-      const text = describeGap(holder, resource);
+      const text = describeGap(holder, resource, sources);
       return text === undefined ? [] : [{ text, path: holder.path }];
     }),
   );
@@ -93,25 +111,38 @@ spec:
   },
 
   patchPod({ namespace, pod: { spec } }, context) {
-    if (!context.options.promote || context.options.minimum !== 'Guaranteed') return [];
+    const { minimum, promote } = context.options;
+    if (minimum !== 'Guaranteed') return [];
     const bounds = allBounds(namespace, context);
-    if (hasPodLevelResources(spec)) return promotePodLevel(spec, bounds);
+    if (hasPodLevelResources(spec)) return promote ? promotePodLevel(spec, bounds) : [];
     const defaults = context.optionsOf(resourceDefaults);
     let filled = spec;
     for (const resource of QOS_RESOURCES.filter((one) => mayFill(spec, one, context))) {
       const size = amountOf(defaults?.limits, resource) ?? amountOf(defaults?.requests, resource);
-      filled = fillResource(filled, resource, ({ requests }) => ({ limits: requests ?? size }), bounds);
+      // Without promotion, a limit that a later webhook set still gives the request, as it would have without ours.
+      filled = fillResource(filled, resource, ({ requests }) => (promote ? { limits: requests ?? size } : {}), {
+        bounds,
+      });
     }
     const isReached = qosClassOf(filled, context.cluster.kubernetesMinor) === 'Guaranteed';
     return isReached ? describeFills(spec, filled, 'values that make the Pod Guaranteed') : [];
   },
 
-  *checkPod({ pod: { spec } }, { options: { minimum }, cluster: { kubernetesMinor } }) {
+  withdrawPatch: withdrawResources,
+
+  *checkPod(subject, { options: { minimum }, cluster }) {
+    const [{ spec }, { kubernetesMinor }] = [subject.pod, cluster];
     const actual = qosClassOf(spec, kubernetesMinor);
     const shortfall = QOS_CLASSES.indexOf(minimum) - QOS_CLASSES.indexOf(actual);
     if (shortfall <= 0) return;
-    const { path, message: cause, remedy } = explain(spec, minimum, isClassedByPodLevel(spec, kubernetesMinor));
+    // Only for the wording, so the denial does not come to rest on this lookup.
+    const sources = new Sources(subject, cluster.bestEffort('LimitRange').list(subject.namespace));
+    const {
+      path,
+      message: cause,
+      remedy,
+    } = explain(spec, minimum, isClassedByPodLevel(spec, kubernetesMinor), sources);
     const message = `the Pod is ${actual}, below the required ${minimum}: ${cause}`;
-    yield { path, message, remedy, key: 'class', excess: BigInt(shortfall) };
+    yield { path, message, remedy, key: 'class', excess: BigInt(shortfall), standsAlone: true };
   },
 });

@@ -5,6 +5,7 @@ import { FILLABLE_RESOURCES, fillableQuantities } from '../options.ts';
 import { defineRule } from '../rule.ts';
 import { allBounds, mayFill } from './bounds.ts';
 import { describeFills, fillResource, type Sizing } from './fill.ts';
+import { withdrawResources } from './supplied.ts';
 
 export const resourceDefaults = defineRule({
   id: 'resource-defaults',
@@ -13,7 +14,8 @@ export const resourceDefaults = defineRule({
     'The scheduler takes a container without requests to need nothing, and the kubelet evicts it first. ' +
     "A LimitRange's default wins over these. A default limit rises to an explicit request, and defaults stay inside " +
     'every bound; one that would make the Pod invalid is left out. Containers under a pod-level budget get no cpu or ' +
-    'memory defaults. Added requests take room on Nodes and in quotas.',
+    'memory defaults. An init container gets no more than the Pod costs without it, so one beside a 10m container ' +
+    'requests 10m. Added requests take room on Nodes and in quotas.',
   defaultMode: 'enforce',
   options: z.strictObject({
     requests: fillableQuantities()
@@ -46,19 +48,22 @@ spec:
   *patchPod({ namespace, pod: { spec } }, context) {
     const { options, cluster } = context;
     // A container that another webhook has just added is still without its LimitRange defaults.
-    const [native] = defaultChoices(cluster.bestEffort('LimitRange').list(namespace)).choices;
+    const [choice] = defaultChoices(cluster.bestEffort('LimitRange').list(namespace)).choices;
     const bounds = allBounds(namespace, context);
     let filled = spec;
     for (const resource of FILLABLE_RESOURCES) {
       const [requests, limits] = [amountOf(options.requests, resource), amountOf(options.limits, resource)];
       if ((requests ?? limits) === undefined || !mayFill(spec, resource, context)) continue;
-      const wished: Sizing = {
-        requests: amountOf(native?.requests, resource) ?? requests,
-        limits: amountOf(native?.limits, resource) ?? limits,
+      const native: Sizing = {
+        requests: amountOf(choice?.requests, resource),
+        limits: amountOf(choice?.limits, resource),
       };
-      filled = fillResource(filled, resource, () => wished, bounds);
+      const wished: Sizing = { requests: native.requests ?? requests, limits: native.limits ?? limits };
+      filled = fillResource(filled, resource, () => wished, { bounds, native });
     }
     yield* describeFills(spec, filled, 'defaults');
     if (cluster.coverage('LimitRange') !== 'no-source') cluster.require('LimitRange');
   },
+
+  withdrawPatch: withdrawResources,
 });

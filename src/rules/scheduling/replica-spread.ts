@@ -12,9 +12,9 @@ import { isKnown, type ClusterView } from '../../snapshot/view.ts';
 import { parentByName } from '../../snapshot/workloads.ts';
 import type { PodSubject } from '../pod-subject.ts';
 import { defineRule } from '../rule.ts';
+import { withdrawSpread, ZONE_LABEL } from './spread-withdrawal.ts';
 
 const REPLICATED = WORKLOAD_TYPES.filter(isScalable).map(({ name }) => name);
-const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 const zoned = new WeakMap<readonly Node[], boolean>();
 
@@ -100,14 +100,18 @@ spec:
     );
     if (shared.length === 0) return;
     const labelSelector = { matchLabels: Object.fromEntries(shared) };
+    const keys = topologyKeys(cluster);
     yield {
       path: ['spec', 'topologySpreadConstraints'],
       message: `nothing keeps the ${replicas} replicas from sharing one Node`,
       remedy: `add a topologySpreadConstraint over ${HOSTNAME_LABEL} with maxSkew: 1 and whenUnsatisfiable: ScheduleAnyway`,
-      edits: topologyKeys(cluster).map((topologyKey) => ({
+      edits: keys.map((topologyKey) => ({
         path: ['spec', 'topologySpreadConstraints', '-'],
         value: { maxSkew: 1, topologyKey, whenUnsatisfiable: 'ScheduleAnyway', labelSelector },
       })),
+      supplied: Object.fromEntries(keys.map((key) => [key, 'ScheduleAnyway'])),
     };
   },
+
+  withdrawPatch: withdrawSpread,
 });

@@ -9,6 +9,8 @@ export type ValueSource =
   | { readonly step: 'RuntimeClass' | 'PriorityClass'; readonly name: string }
   | { readonly step: 'patch'; readonly rule: string };
 
+type SourceLookup = (path: Path) => ValueSource;
+
 const WRITTEN: ValueSource = { step: 'written' };
 
 /** A Pod on its way through admission. It keeps what each step made of it, and so can tell where a value came from. */
@@ -17,10 +19,10 @@ export class PodPrediction {
   readonly written: Pod;
   /** After the steps so far. */
   readonly pod: Pod;
-  readonly #source: ValueSource;
+  readonly #source: ValueSource | SourceLookup;
   readonly #before: PodPrediction | undefined;
 
-  private constructor(pod: Pod, source: ValueSource, before: PodPrediction | undefined) {
+  private constructor(pod: Pod, source: ValueSource | SourceLookup, before: PodPrediction | undefined) {
     this.written = before?.written ?? pod;
     this.pod = pod;
     this.#source = source;
@@ -29,6 +31,11 @@ export class PodPrediction {
 
   static of(written: Pod): PodPrediction {
     return new PodPrediction(written, WRITTEN, undefined);
+  }
+
+  /** A Pod whose steps lie behind it, with another way to tell the sources of its values. */
+  static withSources(pod: Pod, sourceOf: SourceLookup): PodPrediction {
+    return new PodPrediction(pod, sourceOf, undefined);
   }
 
   /** One step further. */
@@ -45,6 +52,7 @@ export class PodPrediction {
   sourceOf(path: Path): ValueSource {
     const before = this.#before;
     const isInherited = before !== undefined && isDeepStrictEqual(valueAt(before.pod, path), valueAt(this.pod, path));
-    return isInherited ? before.sourceOf(path) : this.#source;
+    if (isInherited) return before.sourceOf(path);
+    return typeof this.#source === 'function' ? this.#source(path) : this.#source;
   }
 }
