@@ -59,6 +59,9 @@ hostNetwork: false
 
 webhook:
   timeoutSeconds: 5
+  # Puts zzzzzz- before the name of the mutating configuration, so that Plimsoll patches a Pod after other webhooks.
+  # The off switch then needs that name. Change this under failurePolicy Ignore.
+  runLast: false
   # On both webhook configurations.
   annotations: {}
 

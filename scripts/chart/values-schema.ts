@@ -66,7 +66,11 @@ const valuesSchema = z
     port,
     opsPort: port,
     hostNetwork: z.boolean(),
-    webhook: z.strictObject({ timeoutSeconds: z.int().min(1).max(30), annotations: strings.optional() }),
+    webhook: z.strictObject({
+      timeoutSeconds: z.int().min(1).max(30),
+      runLast: z.boolean().optional(),
+      annotations: strings.optional(),
+    }),
     certificates: z.strictObject({
       source: z.enum(['self', 'cert-manager', 'secret']),
       self: closed({ overlapSeconds: seconds.nullable() }),

@@ -77,7 +77,11 @@ export class ManagedCertificate implements CertificateSource {
     this.#log = log;
     this.#trust = trust;
     this.#handover = new Handover(trust);
-    this.#injectors = CONFIGURATION_KINDS.map((kind) => new Injector(kind, webhookConfig, trust, context));
+    const names = {
+      MutatingWebhookConfiguration: options.mutatingWebhookConfig ?? webhookConfig,
+      ValidatingWebhookConfiguration: webhookConfig,
+    };
+    this.#injectors = CONFIGURATION_KINDS.map((kind) => new Injector(kind, names[kind], trust, context));
     const offer = this.#offer.bind(this);
     this.#keepers = [
       ...this.#injectors,

@@ -17,6 +17,7 @@ export interface CertificateOptions {
   readonly certSecret?: SecretName | undefined;
   readonly certHosts?: readonly string[] | undefined;
   readonly webhookConfig?: string | undefined;
+  readonly mutatingWebhookConfig?: string | undefined;
   /** In seconds. */
   readonly certOverlap?: number | undefined;
 }
@@ -38,6 +39,10 @@ export function checkCertificateOptions(options: CertificateOptions, inCluster: 
     [
       injects && !has('webhookConfig'),
       'the CA has nowhere to go; name the webhook configurations with --webhook-config',
+    ],
+    [
+      has('mutatingWebhookConfig') && !has('webhookConfig'),
+      '--mutating-webhook-config names only one of the two configurations; give --webhook-config too',
     ],
     [has('webhookConfig') && !injects, '--webhook-config needs a CA to inject; give --cert-secret or --ca-file'],
     [

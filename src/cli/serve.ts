@@ -43,6 +43,7 @@ export function addServeCommand(program: Command): void {
     ),
     flag('--cert-hosts <hosts>', 'DNS names and IP addresses to issue for, separated by commas', parseHosts),
     flag('--webhook-config <name>', 'keep caBundle current in the two webhook configurations of this name', parseName),
+    flag('--mutating-webhook-config <name>', 'the name of the mutating one, where it differs', parseName),
     flag('--cert-overlap <seconds>', 'how long a CA is trusted before and after its use', parseSeconds).default(
       DEFAULT_OVERLAP_SECONDS,
     ),

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/bundle.ts';
 import { findTool } from '../../scripts/tools.ts';
+import { formatPath, type Path } from '../../src/base/path.ts';
 import { parsePolicy } from '../../src/policy-file/load.ts';
+import { policySchema } from '../../src/policy/schema.ts';
 import { run } from '../support/processes.ts';
 import { CHART, EVERYTHING, render, template } from './render.ts';
 
@@ -78,6 +80,48 @@ describe.each([
       expect(() => parsePolicy(data['policy.yaml'], 'policy.yaml')).not.toThrow();
     },
   );
+
+  test.skipIf(!helm)('finds the same contradictions in a policy as the server', async () => {
+    const amounts = [
+      '1Gi',
+      '1024Mi',
+      '1G',
+      1_073_741_825,
+      '1e3',
+      '1k',
+      '.5',
+      '500m',
+      0.1,
+      '100m',
+      '100001u',
+      ' +2. ',
+      0,
+      '1Ei',
+      '1E',
+      '1e999',
+      'none',
+    ];
+    const layers = [
+      ...amounts.flatMap((min) =>
+        amounts.map((max) => ({ 'limit-range': { min: { memory: min }, max: { memory: max } } })),
+      ),
+      ...[0.5, '999m', 1, '1000m'].map((cpu) => ({ 'limit-range': { maxLimitRequestRatio: { cpu } } })),
+      ...[{ cpu: 2 }, { cpu: 1 }, { memory: '9Gi' }].flatMap((requests) =>
+        [undefined, {}, { cpu: 'none' }, { memory: '1Gi' }].map((limits) => ({
+          'resource-defaults': { requests, limits },
+        })),
+      ),
+    ].filter((layer) => !JSON.stringify(layer).includes('"min":{"memory":"1e999"}'));
+    const policy = {
+      rules: { 'resource-defaults': { limits: { cpu: 1 } } },
+      overrides: layers.map((rules) => ({ namespaces: ['a'], rules })),
+    };
+    const placesIn = (text: string) => text.match(/overrides\[\d+\]\.rules[\w.-]+/g)?.toSorted();
+    const { error } = policySchema.safeParse(JSON.parse(JSON.stringify(policy)));
+    const expected = placesIn(error!.issues.map(({ path }) => formatPath(path as Path)).join('\n'));
+    expect(expected!.length).toBeGreaterThan(100);
+    expect(placesIn((await template(helm, { policy })).stderr)).toEqual(expected);
+  });
 
   test.skipIf(!helm)('lets extraEnv replace the options of Node', async () => {
     const extraEnv = [{ name: 'NODE_OPTIONS', value: '--max-old-space-size=900' }];

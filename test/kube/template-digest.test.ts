@@ -3,7 +3,9 @@ import { templateDigest } from '../../src/kube/workload/template-digest.ts';
 
 function digest(container: object = {}, spec: object = {}, labels: object = {}) {
   const containers = [{ name: 'app', image: 'app:1', ...container }];
-  return templateDigest({ metadata: { labels: { app: 'web', ...labels } }, spec: { containers, ...spec } }, ['pod-template-hash']);
+  return templateDigest({ metadata: { labels: { app: 'web', ...labels } }, spec: { containers, ...spec } }, [
+    'pod-template-hash',
+  ]);
 }
 
 test("the API server's defaults and a controller's labels change nothing", () => {
@@ -40,8 +42,8 @@ test('each real change gives another digest', () => {
     digest({}, { terminationGracePeriodSeconds: 0 }),
     digest({}, {}, { protocol: 'TCP' }),
     digest({}, {}, { canary: '' }),
-digest({}, {}, { 'job-name': 'a' }),
-digest({}, { nodeSelector: { 'pod-template-hash': 'a' } }),
+    digest({}, {}, { 'job-name': 'a' }),
+    digest({}, { nodeSelector: { 'pod-template-hash': 'a' } }),
   ];
   expect(new Set(digests).size).toBe(digests.length);
 });

@@ -140,6 +140,8 @@ function apiServerFlags(port: number, etcdPort: number, { server, auditLog }: Ac
     `--etcd-servers=http://127.0.0.1:${etcdPort}`,
     '--endpoint-reconciler-type=none',
     '--service-cluster-ip-range=10.96.0.0/16',
+    // A webhook's Service is then called by its endpoints, so no call leaves loopback for a cluster IP.
+    '--enable-aggregator-routing',
     '--allow-privileged',
     '--token-auth-file=tokens.csv',
     '--authorization-mode=RBAC',

@@ -9,6 +9,11 @@
 {{- .Values.fullnameOverride | default $joined | replace "." "-" | trunc 55 | trimSuffix "-" }}
 {{- end }}
 
+{{/* The API server calls mutating webhooks in the order of their configurations' names. */}}
+{{- define "plimsoll.mutatingName" -}}
+{{ if .Values.webhook.runLast }}zzzzzz-{{ end }}{{ include "plimsoll.fullname" . }}
+{{- end }}
+
 {{- define "plimsoll.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "plimsoll.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -78,6 +78,9 @@ spec:
             {{- end }}
             {{- if ne $source "cert-manager" }}
             - --webhook-config={{ $name }}
+            {{- if .Values.webhook.runLast }}
+            - --mutating-webhook-config={{ include "plimsoll.mutatingName" . }}
+            {{- end }}
             {{- end }}
             {{- if .Values.clientCA.configMapName }}
             - --client-ca=/etc/plimsoll/client-ca/{{ .Values.clientCA.key }}

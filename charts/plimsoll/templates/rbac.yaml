@@ -32,7 +32,7 @@ rules:
   {{- if ne .Values.certificates.source "cert-manager" }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    resourceNames: [{{ $name }}]
+    resourceNames: [{{ list $name (include "plimsoll.mutatingName" .) | uniq | join ", " }}]
     verbs: [get, watch, patch]
   {{- end }}
 ---

@@ -13,7 +13,7 @@ There is no caBundle: it is injected, and a placeholder would be applied over it
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}
 metadata:
-  name: {{ $name }}
+  name: {{ eq $stage "mutate" | ternary (include "plimsoll.mutatingName" $) $name }}
   labels:
     {{- include "plimsoll.labels" $ | nindent 4 }}
   {{- with $annotations }}
