@@ -1,4 +1,4 @@
-// npm run bench -- [cpu|latency|scale|api...] [OPTIONS]. docs/performance.md describes the options.
+// npm run bench -- [cpu|latency|scale|limits|api...] [OPTIONS]. docs/performance.md describes the options.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -6,12 +6,14 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { defined } from './defined.ts';
 import { scale } from './large-cluster.ts';
+import { limits } from './limits.ts';
 import { api } from './real-api.ts';
 import { cpu, latency } from './small-cluster.ts';
 
 const { values, positionals } = parseArgs({
   options: {
     node: { type: 'string', default: process.execPath },
+    only: { type: 'string' },
     against: { type: 'string' },
     connections: { type: 'string', default: '1' },
     rounds: { type: 'string', default: '9' },
@@ -45,6 +47,7 @@ const PARTS = new Map<string, () => Promise<void>>([
   ['cpu', () => cpu({ node, load, against, withPepr: !values['without-pepr'] })],
   ['latency', () => latency(node, against)],
   ['scale', () => scale(node, values.share.map(Number), load)],
+  ['limits', () => limits(node, values.only)],
   ['api', api],
 ]);
 

@@ -89,10 +89,10 @@ export async function startFloor(node: string): Promise<Server> {
   );
 }
 
-/** Plimsoll with its default policy, watching a simulated cluster of `share` times the full size. */
+/** Plimsoll with its default policy, watching a simulated cluster of `share` times the full size, or one crowded namespace. */
 export async function startOnSimulation(
   node: string,
-  share: number,
+  share: number | 'crowded',
   { name = 'Plimsoll', main = MAIN, eventsPerSecond = 0, flags = [] }: SimulationOptions = {},
 ): Promise<Simulation> {
   const [apiPort, port, opsPort] = await freePorts(3);

@@ -1,11 +1,13 @@
-// Serves lists and watches of a cluster too large to run. Arguments: port, certificate, key, share of the full size,
-// and Pod events per second. SIGUSR2 expires every watch, which forces a relist, and `listed` is printed after each.
+// Serves lists and watches of a cluster too large to run. Arguments: port, certificate, key, share of the full size
+// or `crowded`, and Pod events per second. SIGUSR2 expires every watch, which forces a relist, and `listed` is printed
+// after each.
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { json as readJson } from 'node:stream/consumers';
+import { crowdedCluster } from './crowded-objects.ts';
 import { defined } from './defined.ts';
-import { simulatedCluster } from './simulated-objects.ts';
+import { shareOfFullSize, simulatedCluster } from './simulated-objects.ts';
 
 const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) as [
   string,
@@ -15,7 +17,8 @@ const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) 
   string,
 ];
 const TICKS_PER_SECOND = 20;
-const collections = simulatedCluster(Number(share));
+const isCrowded = share === 'crowded';
+const collections = isCrowded ? crowdedCluster() : simulatedCluster(shareOfFullSize(Number(share)));
 const watches = new Map<ServerResponse, string>();
 
 function list(resource: string, query: URLSearchParams): string {
@@ -52,7 +55,9 @@ createServer({ cert: readFileSync(certFile), key: readFileSync(keyFile) }, (requ
   response.setHeader('Content-Type', 'application/json');
   if (pathname === '/version') return void response.end('{"minor":"34"}');
   if (pathname.includes('/leases/')) return void serveLease(request, response);
-  if (pathname.includes('/namespaces/') && resource !== 'leases') return void response.writeHead(404).end('{}');
+  // The crowded cluster has one namespace, so its lists also answer fresh reads.
+  if (pathname.includes('/namespaces/') && resource !== 'leases' && !isCrowded)
+    return void response.writeHead(404).end('{}');
   if (!query.has('watch')) return void response.end(list(resource, query));
   response.flushHeaders();
   watches.set(response, resource);

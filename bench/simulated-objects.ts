@@ -7,7 +7,6 @@ export interface Collection {
 }
 
 export const FULL_SIZE = { nodes: 5000, namespaces: 2000, workloads: 30_000, pods: 150_000 };
-const REPLICAS = FULL_SIZE.pods / FULL_SIZE.workloads;
 
 /** Fills each `@name@` of the object, which is stringified only once. */
 function collection(
@@ -40,11 +39,15 @@ const ownedBy = (kind: string, name: string): object => ({
 const conditions = (...types: string[]): object[] =>
   types.map((type) => ({ type, status: 'True', lastProbeTime: null, lastTransitionTime: TIME }));
 
-/** A cluster `share` times the full size, by resource name. A Pod takes 6 KB, a Node 5 KB. */
-export function simulatedCluster(share: number): Record<string, Collection> {
-  const size = Object.fromEntries(
-    Object.entries(FULL_SIZE).map(([kind, full]) => [kind, Math.round(full * share)]),
-  ) as typeof FULL_SIZE;
+type Size = typeof FULL_SIZE;
+
+export function shareOfFullSize(share: number): Size {
+  return Object.fromEntries(Object.entries(FULL_SIZE).map(([kind, full]) => [kind, Math.round(full * share)])) as Size;
+}
+
+/** A cluster by resource name. A Pod takes 6 KB, a Node 5 KB. */
+export function simulatedCluster(size: Size): Record<string, Collection> {
+  const replicas = Math.round(size.pods / size.workloads);
   const nsOf = (index: number): Record<string, string> => ({
     ns: index % size.namespaces === 0 ? 'shop' : `team-${index % size.namespaces}`,
   });
@@ -65,7 +68,7 @@ export function simulatedCluster(share: number): Record<string, Collection> {
   const labels = { ...podMetadata.labels, 'app.kubernetes.io/name': '@app@', 'pod-template-hash': '@hash@' };
   const { 'pod-template-hash': _hash, ...templateLabels } = labels;
   const workloadSpec = (ownLabels: object): object => ({
-    replicas: REPLICAS,
+    replicas,
     selector: { matchLabels: { 'app.kubernetes.io/name': '@app@' } },
     template: { metadata: { labels: ownLabels, annotations: podMetadata.annotations }, spec: templateSpec },
   });
@@ -151,8 +154,8 @@ export function simulatedCluster(share: number): Record<string, Collection> {
         },
       },
       (index) => ({
-        ...workloadOf(Math.floor(index / REPLICAS)),
-        replica: index % REPLICAS,
+        ...workloadOf(Math.floor(index / replicas)),
+        replica: index % replicas,
         node: `node-${index % size.nodes}`,
       }),
     ),

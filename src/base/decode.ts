@@ -1,5 +1,6 @@
 import { compileFunction } from 'node:vm';
 import { formatPath, type Path } from './path.ts';
+import { countSteps } from './steps.ts';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 export type StringMap = Readonly<Record<string, string>>;
@@ -33,6 +34,7 @@ export function isJsonObject(value: unknown): value is JsonObject {
 
 /** Reads a key that users choose, so that `constructor` or `__proto__` finds nothing inherited. */
 export function own<T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  countSteps();
   return map !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
@@ -103,6 +105,7 @@ export function listOf<T>(decode: Decoder<T>): Decoder<readonly T[]> {
   return (value: unknown): readonly T[] => {
     if (value === undefined || value === null) return EMPTY_LIST;
     if (!Array.isArray(value)) throw wrongType('a list', value);
+    countSteps(value.length);
     const items: T[] = [];
     try {
       for (const item of value) items.push(decode(item));
@@ -120,6 +123,7 @@ export function mapOf(decode: Decoder<string>): Decoder<StringMap> {
     if (!isJsonObject(value)) throw wrongType('a map', value);
     let unchanged = true;
     for (const key in value) {
+      countSteps();
       try {
         const item = value[key];
         if (decode(item) !== item) unchanged = false;

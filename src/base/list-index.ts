@@ -1,3 +1,6 @@
+import { oncePerObject } from './memo.ts';
+import { countSteps } from './steps.ts';
+
 export type Index<T> = ReadonlyMap<string, readonly T[]>;
 
 /** Each bucket keeps the order of the list. */
@@ -5,6 +8,7 @@ export function indexBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<st
   const index = new Map<string, T[]>();
   for (const item of items) {
     for (const key of keysOf(item)) {
+      countSteps();
       const bucket = index.get(key);
       if (bucket === undefined) index.set(key, [item]);
       else bucket.push(item);
@@ -18,10 +22,5 @@ export function indexBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<st
  * Going through a namespace for each of its objects would make a run of many objects quadratic.
  */
 export function oncePerList<T, Derived>(derive: (list: readonly T[]) => Derived): (list: readonly T[]) => Derived {
-  const known = new WeakMap<readonly T[], Derived>();
-  return (list) => {
-    let derived = known.get(list);
-    if (derived === undefined) known.set(list, (derived = derive(list)));
-    return derived;
-  };
+  return oncePerObject(derive);
 }

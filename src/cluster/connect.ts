@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
-import { KINDS, toRecord, type KindName, type RecordOf } from '../snapshot/kinds.ts';
+import { BoundedStore } from '../snapshot/bounded-store.ts';
+import { KINDS, type KindName, type RecordOf } from '../snapshot/kinds.ts';
 import type { Coverage, FreshReader, Read, Snapshot } from '../snapshot/snapshot.ts';
-import { Store } from '../snapshot/store.ts';
 import { ApiServer } from './api-server.ts';
 import { Credentials } from './credentials.ts';
-import { listEach } from './list-watch.ts';
+import { readFresh } from './fresh-read.ts';
 import { Reflector } from './reflector.ts';
 import { SharedReads } from './shared-reads.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
@@ -25,6 +25,8 @@ export interface KindStatus {
   readonly kind: KindName;
   readonly coverage: Coverage;
   readonly objects: number;
+  /** Objects that the cache's limits keep out, counted up to about 1,000 in a namespace. */
+  readonly leftOut: number;
   /** Since the API server last vouched for the records; since the start, if it never has. */
   readonly ageSeconds: number;
 }
@@ -42,7 +44,7 @@ export interface Cluster {
 export function connectCluster(options: ClusterOptions): Cluster {
   const timing = { ...DEFAULT_TIMING, ...options.timing };
   const api = new ApiServer(new Credentials(options.kubeconfig), timing.requestSilenceMs);
-  const store = new Store('unsynced');
+  const store = new BoundedStore('unsynced');
   const stopper = new AbortController();
   setMaxListeners(0, stopper.signal);
   const context = { api, store, timing, log: options.log, stopped: stopper.signal };
@@ -58,10 +60,7 @@ export function connectCluster(options: ClusterOptions): Cluster {
 
   async function readNow(read: Read, signal: AbortSignal): Promise<RecordOf<KindName>[]> {
     stopper.signal.throwIfAborted();
-    const records: RecordOf<KindName>[] = [];
-    // An unreadable object fails the read: without it, nothing is confirmed.
-    await listEach(api, read, signal, (object) => records.push(toRecord(read.kind, object)));
-    return records;
+    return readFresh(api, read, signal);
   }
 
   return {
@@ -73,6 +72,7 @@ export function connectCluster(options: ClusterOptions): Cluster {
         kind,
         coverage: store.coverage(kind),
         objects: store.count(kind),
+        leftOut: store.countLeftOut(kind),
         ageSeconds,
       })),
     stop(): void {

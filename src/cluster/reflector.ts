@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Named } from '../kube/core/metadata.ts';
+import type { BoundedStore, Shortfall } from '../snapshot/bounded-store.ts';
 import { saysTheSame, toRecord, type KindName } from '../snapshot/kinds.ts';
 import { withSharedTemplate } from '../snapshot/shared-templates.ts';
 import type { Coverage } from '../snapshot/snapshot.ts';
-import type { Store } from '../snapshot/store.ts';
 import { isAbsentAddOn } from '../snapshot/view.ts';
 import { ApiError, reasonOf, type ApiServer } from './api-server.ts';
 import { jittered, pause, retryDelayMs } from './back-off.ts';
@@ -13,7 +13,7 @@ import type { Timing } from './timing.ts';
 
 export interface ReflectorContext {
   readonly api: ApiServer;
-  readonly store: Store;
+  readonly store: BoundedStore;
   readonly log: Logger;
   readonly timing: Timing;
   readonly stopped: AbortSignal;
@@ -23,6 +23,7 @@ export interface ReflectorContext {
 const SHORTEST_WATCH_MS = 500;
 /** Statuses that say nothing about our resource version, so the watch can resume from it. */
 const PASSING_STATUSES = new Set([401, 429, 502, 503]);
+const SHORTFALL_WARNING_GAP_MS = 60_000;
 const SWEPT_PER_TURN = 2000;
 const REFUSALS: Readonly<Record<number, Coverage>> = { 403: 'forbidden', 404: 'not-installed' };
 
@@ -39,6 +40,7 @@ export class Reflector {
   #failuresInARow = 0;
   #failureLogged = false;
   #unreadableLogged = false;
+  #shortfallWarnedAt = -Infinity;
 
   constructor(kind: KindName, context: ReflectorContext) {
     this.kind = kind;
@@ -88,6 +90,8 @@ export class Reflector {
     this.#heard();
     this.#failuresInARow = 0;
     this.#failureLogged = false;
+    // No event will bring what was left out of a namespace that was full.
+    if (this.#context.store.hasRoomAgain(this.kind)) this.#resourceVersion = undefined;
   }
 
   /** Replaces records one by one, so that a relist costs a page and a set of references rather than a second copy. */
@@ -95,9 +99,11 @@ export class Reflector {
     const { api, store, stopped } = this.#context;
     const seen = new Set<Named | undefined>();
     this.#unreadableLogged = false;
+    store.startList(this.kind);
     const resourceVersion = await listEach(api, { kind: this.kind, namespace: '' }, stopped, (object) => {
       seen.add(this.#put(object));
     });
+    store.endList(this.kind);
     let swept = 0;
     for (const record of store.each(this.kind)) {
       if (!seen.has(record)) store.remove(this.kind, record.namespace, record.name);
@@ -114,8 +120,10 @@ export class Reflector {
       // Most events, and nearly all of a relist, change nothing that we keep. The new copy then dies young.
       if (stored !== undefined && saysTheSame(stored, read)) return stored;
       const record = 'template' in read ? withSharedTemplate(read) : read;
-      store.put(this.kind, record);
-      return record;
+      const shortfall = store.offer(this.kind, record);
+      if (shortfall === undefined) return record;
+      this.#logShortfall(record, shortfall);
+      return store.get(this.kind, record.namespace, record.name);
     } catch (error) {
       // One odd object must not cost the whole kind, nor live on as its previous version.
       this.#remove(object);
@@ -125,6 +133,13 @@ export class Reflector {
       this.#unreadableLogged = true;
       return undefined;
     }
+  }
+
+  #logShortfall({ namespace, name }: Named, shortfall: Shortfall): void {
+    const isDue = performance.now() - this.#shortfallWarnedAt > SHORTFALL_WARNING_GAP_MS;
+    if (isDue) this.#shortfallWarnedAt = performance.now();
+    const fields = { kind: this.kind, namespace, name, ...shortfall };
+    this.#context.log[isDue ? 'warn' : 'debug'](fields, "object exceeds the cache's limits");
   }
 
   #remove({ metadata }: RawObject): void {

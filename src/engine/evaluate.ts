@@ -32,6 +32,11 @@ function nothingFound({ object, namespace }: EvaluationRequest): Evaluation {
 
 /** The one judgement behind the webhook and the commands. It is pure, and leaves its arguments alone. */
 export function evaluate(request: EvaluationRequest, environment: Environment): Evaluation {
+  const { budget } = environment;
+  return budget ? budget.charge(() => evaluateWhole(request, environment)) : evaluateWhole(request, environment);
+}
+
+function evaluateWhole(request: EvaluationRequest, environment: Environment): Evaluation {
   const evaluation = evaluateByKind(request, environment);
   return request.stage === 'manifest' ? withManifestRules(evaluation, request, environment) : evaluation;
 }

@@ -5,6 +5,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { Edit } from '../rules/problem.ts';
 import { toRecord, type KindName, type RecordOf } from '../snapshot/kinds.ts';
 import type { Read, Snapshot } from '../snapshot/snapshot.ts';
+import type { Budget } from './budget.ts';
 
 /** `mutate` and `validate` are the webhook's two calls; `manifest` predicts both for an object not yet sent. */
 export type Stage = 'mutate' | 'validate' | 'manifest';
@@ -35,6 +36,8 @@ export interface Environment {
   readonly snapshot: Snapshot;
   readonly policy: Policy;
   readonly now: Date;
+  /** Without one, every rule finishes. */
+  readonly budget?: Budget | undefined;
   /** Where given, a harmful outcome that rests on any other lookup is downgraded to a warning. */
   readonly isFresh?: ((read: Read) => boolean) | undefined;
 }
@@ -62,10 +65,14 @@ export interface Finding {
   readonly remedy: string;
 }
 
-/** A rule that gave no verdict: it lacked state (`skipped`) or threw (`errors`). */
+/** A rule that gave no verdict: it lacked state or time (`skipped`) or threw (`errors`). */
 export interface Unjudged {
   readonly rule: string;
   readonly reason: string;
+  /** The limit of ours that it met, if any. */
+  readonly limit?: 'budget' | 'cache';
+  /** Set where a limit kept it from a verdict that the sender would have seen. */
+  readonly warns?: true;
 }
 
 /** A policy exception that withheld a finding. */

@@ -1,8 +1,8 @@
 import { isPatch, type Edit } from '../rules/problem.ts';
 import { readKey, type Coverage, type Read } from '../snapshot/snapshot.ts';
 import { isKnown } from '../snapshot/view.ts';
-import { judgeUnderEachChoice } from './default-choices.ts';
 import type { Environment, Evaluation, EvaluationRequest, Finding, Stage, UsedException } from './evaluation.ts';
+import { judgeOnWhatIsHeld } from './left-out.ts';
 import type { Subject } from './pass.ts';
 import { patchFor } from './patch.ts';
 import { editsOf } from './pod-patches.ts';
@@ -36,11 +36,12 @@ export function finalize(request: EvaluationRequest, subject: Subject, environme
   const { snapshot, isFresh } = environment;
   const { stage, kind, namespace } = request;
   const { name, target } = subject;
-  const { runner, verdicts } = judgeUnderEachChoice(subject, subject.environment ?? environment);
+  const { runner, verdicts, readsWanted } = judgeOnWhatIsHeld(subject, subject.environment ?? environment);
   const findings: Finding[] = [];
   const exceptions = new Map<string, UsedException>();
   const toConfirm = new Map<string, Read>();
   const patches: Verdict[] = [];
+  for (const read of readsWanted) toConfirm.set(readKey(read), read);
   if (stage === 'mutate') for (const read of target.cacheMisses) toConfirm.set(readKey(read), read);
   for (let verdict of failedToPatch(runner) ? downgradeDenials(verdicts) : verdicts) {
     const rule = verdict.setting.rule.id;

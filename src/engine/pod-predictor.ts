@@ -7,6 +7,7 @@ import type { Workload } from '../kube/workload/workload.ts';
 import type { PodSubject } from '../rules/pod-subject.ts';
 import type { SimulationContext } from '../simulate/context.ts';
 import { admitNatively, classesOf } from '../simulate/pod/native-admission.ts';
+import { ReadLog } from '../snapshot/read-log.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView } from '../snapshot/view.ts';
 import type { Environment } from './evaluation.ts';
@@ -22,15 +23,21 @@ export function templateOf(workload: Workload, details?: PodDetails): PodSubject
 
 /** Takes Pods through Kubernetes' defaults and then our patches, under one choice among the LimitRanges' defaults. */
 export class PodPredictor implements PodSource {
-  readonly reads: Read[] = [];
   readonly choice: number;
   /** How many choices there are, once a Pod has been predicted. Infinite if there are too many to try. */
   choices = 1;
   readonly #environment: Environment;
+  readonly #log = new ReadLog();
+  /** Several rules ask for the Pods of the same workloads. */
+  #pods: Map<Workload, Pod> | undefined;
 
   constructor(environment: Environment, choice = 0) {
     this.choice = choice;
     this.#environment = environment;
+  }
+
+  get reads(): readonly Read[] {
+    return this.#log.reads;
   }
 
   /** For using a simulator outside any rule. */
@@ -46,13 +53,17 @@ export class PodPredictor implements PodSource {
     const limitRangeDefaults = choices[this.choice % choices.length] ?? NO_DEFAULTS;
     const prediction = admitNatively(pod, { limitRangeDefaults, ...classesOf(pod.spec, cluster) });
     this.choices = Math.max(this.choices, exhaustive ? choices.length : Infinity);
-    this.reads.push(...cluster.reads.filter((read) => this.#bearsOnVerdict(read, written)));
+    for (const read of cluster.reads) if (this.#bearsOnVerdict(read, written)) this.#log.note(read);
     return patchPod(runner, withPrediction(written, prediction));
   }
 
   readonly podOf = (workload: Workload): Pod => {
+    const known = this.#pods?.get(workload);
+    if (known !== undefined) return known;
     const { match } = policyTargetOfWorkload(workload, undefined, this.#environment);
-    return this.predict(new RuleRunner(this.#environment, match, this), templateOf(workload)).subject.pod;
+    const { pod } = this.predict(new RuleRunner(this.#environment, match, this), templateOf(workload)).subject;
+    (this.#pods ??= new Map()).set(workload, pod);
+    return pod;
   };
 
   /**

@@ -1,14 +1,17 @@
 import type { z } from 'zod';
 import { EMPTY_LIST, MalformedError } from '../base/decode.ts';
 import { indexBy, oncePerList } from '../base/list-index.ts';
+import { countSteps } from '../base/steps.ts';
 import type { MatchTarget } from '../policy/match.ts';
 import type { RuleSetting, Settings } from '../policy/policy.ts';
 import type { Exception } from '../policy/schema.ts';
 import type { PodSubject } from '../rules/pod-subject.ts';
-import type { Problem } from '../rules/problem.ts';
+import { isForbidden, type Problem } from '../rules/problem.ts';
 import { HOOKS, type Context, type Hook, type Rule, type RuleTrigger } from '../rules/rule.ts';
+import type { KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView, UnknownState } from '../snapshot/view.ts';
+import { OverBudget } from './budget.ts';
 import type { Environment, Unjudged } from './evaluation.ts';
 
 /** A rule's problem before it has been given its action. */
@@ -45,6 +48,19 @@ export function onlyOn(trigger: RuleTrigger, check: Check): Check {
   };
 }
 
+/** A problem has been worded, and has yet to become a finding and a line of the answer. */
+const STEPS_PER_PROBLEM = 20;
+
+/** A gate always finishes. So does a patch, as every other rule judges the Pod that it leaves. */
+function isGate({ rule, mode }: RuleSetting, hook: Hook): boolean {
+  return hook === 'patchPod' || (mode === 'enforce' && rule.isPrediction !== true);
+}
+
+/** What was worked out from a part of the objects may be untrue. What a gate forbids is confirmed like any denial. */
+function holdsOnPart(problem: Problem, setting: RuleSetting, hook: Hook): boolean {
+  return problem.standsAlone === true || (isGate(setting, hook) && isForbidden(problem));
+}
+
 const byHook = oncePerList((settings: Settings) =>
   indexBy(settings, ({ rule }) => HOOKS.filter((hook) => hook in rule)),
 );
@@ -54,17 +70,19 @@ export class RuleRunner {
   readonly target: MatchTarget;
   readonly skipped: Unjudged[] = [];
   readonly errors: Unjudged[] = [];
+  /** The gates that lacked objects which the cache has left out. */
+  readonly openGates: Rule[] = [];
   readonly #settings: Settings;
   readonly #environment: Environment;
-  readonly #cluster: ClusterView;
   readonly #pods: PodSource;
+  readonly #kindsLeftOut: readonly KindName[];
 
   constructor(environment: Environment, target: MatchTarget, pods: PodSource) {
     this.#settings = environment.policy.settingsFor(target);
     this.target = target;
     this.#environment = environment;
-    this.#cluster = new ClusterView(environment.snapshot);
     this.#pods = pods;
+    this.#kindsLeftOut = environment.snapshot.kindsLeftOut(target.namespace);
   }
 
   /** The rules that are on and have this hook, in the order of the index. */
@@ -81,30 +99,91 @@ export class RuleRunner {
 
   /** Exceptions are matched against `target`. */
   runOne(setting: RuleSetting, check: Check, target = this.target): readonly RuleProblem[] {
-    const { rule, options } = setting;
-    const cluster = this.#cluster;
-    const readsBefore = cluster.reads.length;
-    const problems: Problem[] = [];
-    try {
-      const found = check.call(rule, { options, cluster, optionsOf: this.#optionsOf, podOf: this.#pods.podOf });
-      if (found === undefined) return EMPTY_LIST;
-      for (const problem of found) problems.push(problem);
-    } catch (error) {
-      // A field that only this rule reads is no fault of the rule.
-      if (error instanceof MalformedError) throw error;
-      const isUnknown = error instanceof UnknownState;
-      const list = isUnknown ? this.skipped : this.errors;
-      if (!list.some((one) => one.rule === rule.id)) {
-        list.push({ rule: rule.id, reason: isUnknown ? error.message : String(error) });
-      }
-      if (!isUnknown) return EMPTY_LIST;
-    }
+    const { rule } = setting;
+    const cluster = new ClusterView(this.#environment.snapshot);
+    const problems = this.#problemsOf(setting, check, cluster);
     if (problems.length === 0) return EMPTY_LIST;
     const { policy, now } = this.#environment;
     const exception = policy.exceptionFor(rule.id, target, now);
     const predicted = this.#pods.reads.filter(({ kind }) => rule.needs.includes(kind));
-    const reads = predicted.concat(cluster.reads.slice(readsBefore));
+    const reads = predicted.concat(cluster.reads);
     return problems.map((problem) => ({ setting, problem, reads: problem.standsAlone ? predicted : reads, exception }));
+  }
+
+  /** Reports a rule as skipped if a limit ended it in another pass over the same object. */
+  adoptLimitsMetBy({ skipped }: RuleRunner): void {
+    for (const one of skipped) {
+      if (one.limit !== undefined && !this.skipped.some(({ rule }) => rule === one.rule)) this.skipped.push(one);
+    }
+  }
+
+  #problemsOf(setting: RuleSetting, check: Check, cluster: ClusterView): readonly Problem[] {
+    const { rule, options } = setting;
+    const budget = this.#environment.budget?.isInTurn ? undefined : this.#environment.budget;
+    const problems: Problem[] = [];
+    let inGate = isGate(setting, check.hook);
+    const endGate = (): void => {
+      inGate = false;
+      budget?.leaveGate();
+    };
+    let unknown: UnknownState | undefined;
+    budget?.startTurn(setting, inGate);
+    try {
+      const found = check.call(rule, {
+        options,
+        cluster,
+        endGate,
+        optionsOf: this.#optionsOf,
+        podOf: this.#pods.podOf,
+      });
+      if (found === undefined) return EMPTY_LIST;
+      budget?.check();
+      for (const problem of found) {
+        problems.push(problem);
+        countSteps(STEPS_PER_PROBLEM);
+      }
+    } catch (error) {
+      // A field that only this rule reads is no fault of the rule, nor is the end of the turn that it runs in.
+      if (error instanceof MalformedError || (error instanceof OverBudget && budget === undefined)) throw error;
+      if (error instanceof UnknownState) unknown = error;
+      else if (error instanceof OverBudget) this.#skip(setting, error.message, 'budget');
+      else {
+        if (!this.errors.some((one) => one.rule === rule.id))
+          this.errors.push({ rule: rule.id, reason: String(error) });
+        return EMPTY_LIST;
+      }
+    } finally {
+      budget?.endTurn();
+    }
+    const leftOut = this.#leftOutFor(rule, cluster);
+    unknown ??= leftOut;
+    if (unknown === undefined) return problems;
+    const isTooLarge = unknown.coverage === 'too-large';
+    this.#skip(setting, unknown.message, isTooLarge ? 'cache' : undefined);
+    if (isTooLarge && inGate) this.openGates.push(rule);
+    return leftOut === undefined ? problems : problems.filter((one) => holdsOnPart(one, setting, check.hook));
+  }
+
+  /** A rule that makes do with what is known has not judged what the cache has left out. */
+  #leftOutFor({ needs }: Rule, cluster: ClusterView): UnknownState | undefined {
+    if (this.#kindsLeftOut.length === 0) return undefined;
+    const reads = [...cluster.reads, ...this.#pods.reads.filter(({ kind }) => needs.includes(kind))];
+    // An object that was asked for by name, and is held, is known whatever has become of the others.
+    const read = reads.find(({ kind, namespace, name }) => {
+      const isHeld = name !== undefined && this.#environment.snapshot.get(kind, namespace, name) !== undefined;
+      return !isHeld && this.#kindsLeftOut.includes(kind);
+    });
+    return read && new UnknownState(read.kind, 'too-large');
+  }
+
+  #skip({ rule, mode }: RuleSetting, reason: string, limit: Unjudged['limit']): void {
+    if (this.skipped.some((one) => one.rule === rule.id)) return;
+    this.skipped.push({
+      rule: rule.id,
+      reason,
+      ...(limit && { limit }),
+      ...(limit && mode !== 'audit' && { warns: true }),
+    });
   }
 
   readonly #optionsOf = <T>({ id }: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined =>

@@ -54,6 +54,10 @@ export function isPatch(problem: Problem): problem is Patch {
   return 'edits' in problem;
 }
 
+export function isForbidden({ basis = 'policy' }: Problem): boolean {
+  return basis === 'policy';
+}
+
 export function maxActionOf({ basis }: Problem): 'deny' | 'warn' | 'audit' {
   if (basis === 'advice') return 'audit';
   return basis === 'likely' ? 'warn' : 'deny';

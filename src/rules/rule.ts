@@ -36,6 +36,8 @@ export interface ObjectChange<R> {
 /** In `checkObject`, the cluster already holds the object under review. */
 export interface Context<O = unknown, N extends KindName = KindName> extends SimulationContext<N> {
   readonly options: O;
+  /** Says that the policy forbids nothing in what the hook has yet to report, so that the budget may cut it short. */
+  readonly endGate: () => void;
   /** Another rule's options for the same object, unless that rule is off. */
   optionsOf<T>(rule: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined;
 }
@@ -59,6 +61,11 @@ export interface Rule<O = unknown, N extends KindName = KindName> {
   readonly summary: string;
   readonly why: string;
   readonly defaultMode: Mode;
+  /**
+   * It only foretells what Kubernetes will do, and so the budget may cut it short in every mode. Any other rule is a
+   * gate in `enforce`, and always finishes.
+   */
+  readonly isPrediction?: true;
   /** Strict. Every field has a default and a description. */
   readonly options: z.ZodObject & z.ZodType<O>;
   /** The kinds that it looks up, and those behind Kubernetes' defaults where its verdict depends on them. */

@@ -25,6 +25,7 @@ export interface Host {
   readonly snapshot: Snapshot;
   readonly settled: Promise<void>;
   readonly policy: () => Policy;
+  readonly cpuClock: () => number;
   readonly registry: Registry;
   readonly log: Logger;
 }
@@ -91,12 +92,12 @@ export class BackgroundScan {
   }
 
   async #scan(): Promise<'done' | 'postponed'> {
-    const { snapshot, policy, log } = this.#host;
+    const { snapshot, policy, cpuClock, log } = this.#host;
     const unknown = (): KindName[] => ESSENTIAL.filter((kind) => snapshot.coverage(kind) !== 'complete');
     const mayGoOn = (): boolean => this.#lease.isHeld && unknown().length === 0;
     const startedAt = performance.now();
     const environment = { snapshot, policy: policy(), now: new Date() };
-    const walk = new Walk(environment, wholeCluster(snapshot, this.#options.scanExclude));
+    const walk = new Walk(environment, wholeCluster(snapshot, this.#options.scanExclude), cpuClock);
     if (!mayGoOn() || !(await inSlices(walk.steps(), mayGoOn))) {
       if (unknown().length > 0) log.warn({ kinds: unknown() }, 'scan postponed until the cluster state is known');
       return 'postponed';

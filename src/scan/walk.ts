@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/decode.ts';
 import { fitsAnyGlob } from '../base/glob.ts';
 import { formatPath } from '../base/path.ts';
+import { Budget } from '../engine/budget.ts';
 import type { Environment, Evaluation } from '../engine/evaluation.ts';
 import { isChecked } from '../engine/subjects/object.ts';
 import { evaluateStored, type Stored } from '../engine/subjects/stored.ts';
@@ -48,13 +49,16 @@ function standsForItself(workload: Workload, snapshot: Snapshot): boolean {
 export class Walk {
   readonly #environment: Environment;
   readonly #scope: Scope;
+  readonly #clock: (() => number) | undefined;
   readonly #entries: Omit<Report, 'summary'> = { findings: [], skipped: [], exceptions: [], errors: [] };
   /** Within the current namespace: who has made each statement. */
   readonly #said = new Map<string, string>();
   #objects = 0;
   namespacesDone = 0;
 
-  constructor(environment: Environment, scope: Scope) {
+  /** Given a clock of CPU time, each object has the budget of a review. */
+  constructor(environment: Environment, scope: Scope, clock?: () => number) {
+    this.#clock = clock;
     this.#environment = environment;
     this.#scope = scope;
   }
@@ -107,7 +111,10 @@ export class Walk {
 
   #judge({ kind, namespace, name }: Stored, isNews = (statement: string): boolean => !this.#said.has(statement)): void {
     const stored = { kind, namespace, name };
-    const evaluation = evaluateStored({ ...stored, object: this.#scope.objectOf?.(stored) }, this.#environment);
+    const budget = this.#clock && new Budget(this.#clock);
+    const judge = (): Evaluation =>
+      evaluateStored({ ...stored, object: this.#scope.objectOf?.(stored) }, { ...this.#environment, budget });
+    const evaluation = budget ? budget.charge(judge) : judge();
     this.#objects += 1;
     for (const finding of evaluation.findings) {
       if (isNews(`${finding.rule} ${finding.message}`)) this.#entries.findings.push(finding);
@@ -118,7 +125,7 @@ export class Walk {
   #addUnjudged({ skipped, exceptions, errors, malformed }: Evaluation, about: About): void {
     const entries = this.#entries;
     const object = `${about.kind} "${about.namespace && `${about.namespace}/`}${about.name}"`;
-    for (const one of skipped) entries.skipped.push({ ...one, ...about });
+    for (const { rule, reason } of skipped) entries.skipped.push({ rule, reason, ...about });
     for (const one of exceptions) entries.exceptions.push({ ...one, ...about });
     if (malformed) entries.errors.push({ message: `${object} cannot be read at ${formatPath(malformed.path)}` });
     for (const { rule, reason } of errors) {

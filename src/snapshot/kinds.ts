@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { EMPTY_MAP, type JsonObject, type StringMap } from '../base/decode.ts';
+import { heapSizeOf } from '../base/heap-size.ts';
 import { readLimitRange } from '../kube/admission/limit-range.ts';
 import { readQuota } from '../kube/admission/quota.ts';
 import { readMetadata, type Metadata, type Named } from '../kube/core/metadata.ts';
@@ -175,6 +176,17 @@ const labelsByRecord = new WeakMap<Named, StringMap>();
 
 export function labelsOf(record: Named & { readonly labels?: StringMap }): StringMap {
   return record.labels ?? labelsByRecord.get(record) ?? EMPTY_MAP;
+}
+
+const MOST_LABEL_BYTES_ABRIDGED = 2048;
+
+/** The record without what only advice rests on: a ConfigMap's keys, and long labels that only a scan reads. */
+export function abridged<K extends KindName>(kind: K, record: RecordOf<K>): RecordOf<K> | undefined {
+  const labels = labelsByRecord.get(record);
+  if (labels === undefined) return undefined;
+  const brief = kind === 'ConfigMap' ? { ...record, keys: undefined, hasTooManyKeys: true } : { ...record };
+  labelsByRecord.set(brief, heapSizeOf(labels) <= MOST_LABEL_BYTES_ABRIDGED ? labels : EMPTY_MAP);
+  return brief;
 }
 
 export function saysTheSame(a: Named, b: Named): boolean {

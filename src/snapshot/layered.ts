@@ -119,6 +119,10 @@ export class LayeredSnapshot implements Snapshot {
     return this.#coverage.get(kind) ?? this.#base.coverage(kind);
   }
 
+  kindsLeftOut(namespace: string): readonly KindName[] {
+    return this.#base.kindsLeftOut(namespace).filter((kind) => !this.holds({ kind, namespace }));
+  }
+
   get<K extends KindName>(kind: K, namespace: string, name: string): RecordOf<K> | undefined {
     const changed = this.#changes.get(kind)?.records.get(objectKey({ namespace, name }));
     if (changed !== undefined) return changed.record as RecordOf<K> | undefined;

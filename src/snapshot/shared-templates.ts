@@ -2,10 +2,10 @@ import { Interner } from '../base/interner.ts';
 import type { Container, PodSpec } from '../kube/pod/pod.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 
-const parts = new Interner<unknown>();
-const templates = new Interner<Pick<Workload, 'configKeys' | 'templateDigest'> & { readonly spec: PodSpec }>();
+const parts = new Interner<object>();
+const specs = new Interner<PodSpec>();
 
-function shared<T>(value: T): T {
+function shared<T extends object>(value: T): T {
   return parts.share(JSON.stringify(value), () => value) as T;
 }
 
@@ -22,9 +22,11 @@ export function withSharedParts(spec: PodSpec): PodSpec {
 /** Lets a stored workload share its Pod spec with the ReplicaSet or the Jobs that were made from it. */
 export function withSharedTemplate(workload: Workload): Workload {
   const { template, configKeys, templateDigest, strategy } = workload;
-  const { spec, ...same } = templates.share(templateDigest, () => {
-    return { spec: withSharedParts(template.spec), configKeys, templateDigest };
-  });
+  const spec = specs.share(templateDigest, () => withSharedParts(template.spec));
   const metadata = { labels: template.metadata.labels, annotations: shared(template.metadata.annotations) };
-  return Object.assign(workload, same, { strategy: strategy && shared(strategy), template: { metadata, spec } });
+  return Object.assign(workload, {
+    configKeys: shared(configKeys),
+    strategy: strategy && shared(strategy),
+    template: { metadata, spec },
+  });
 }

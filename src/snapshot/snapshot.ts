@@ -8,10 +8,19 @@ import type { NodeUsage } from './node-usage.ts';
  * - `unlisted`: state files do not mention the kind, so it counts as empty, but an absence proves nothing.
  * - `no-source`: nothing tells us about the cluster.
  * - `not-requested`: the kind is opt-in, and nobody has opted in.
+ * - `too-large`: the cache has left some out, in the namespace of the object that is being judged.
  * - the rest: a cluster is there, but the kind could not be read from it.
  */
 export type Coverage =
-  'complete' | 'unlisted' | 'no-source' | 'not-requested' | 'unsynced' | 'stale' | 'forbidden' | 'not-installed';
+  | 'complete'
+  | 'unlisted'
+  | 'no-source'
+  | 'not-requested'
+  | 'unsynced'
+  | 'stale'
+  | 'forbidden'
+  | 'not-installed'
+  | 'too-large';
 
 /** Read-only cluster state. The namespace of a cluster-scoped record is the empty string. */
 export interface Snapshot {
@@ -23,6 +32,8 @@ export interface Snapshot {
   /** Whether it comes from a running cluster, where one object's status may lag behind the others. */
   readonly isLive: boolean;
   coverage(kind: KindName): Coverage;
+  /** The kinds of which a namespace has objects that were too large, or too many, to keep. */
+  kindsLeftOut(namespace: string): readonly KindName[];
   get<K extends KindName>(kind: K, namespace: string, name: string): RecordOf<K> | undefined;
   /** One namespace's records, or all for `''`. The same array comes back until one of them changes. */
   list<K extends KindName>(kind: K, namespace: string): readonly RecordOf<K>[];

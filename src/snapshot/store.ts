@@ -91,6 +91,10 @@ export class Store implements Snapshot {
     this.#table(kind).coverage = coverage;
   }
 
+  kindsLeftOut(_namespace: string): readonly KindName[] {
+    return EMPTY_LIST;
+  }
+
   put<K extends KindName>(kind: K, record: RecordOf<K>): void {
     this.#drop(kind, record.namespace, record.name);
     if (kind === 'Node') this.nodeIndex.put(record as RecordOf<'Node'>);

@@ -1,5 +1,8 @@
+import { EMPTY_LIST } from '../base/decode.ts';
+import { countSteps } from '../base/steps.ts';
 import { ownerKey, type ObjectReference } from '../kube/core/reference.ts';
 import { KINDS, type KindName, type RecordOf } from './kinds.ts';
+import { ReadLog } from './read-log.ts';
 import type { Coverage, Read, Snapshot } from './snapshot.ts';
 
 export const NO_STATE_GIVEN = 'no cluster state was given';
@@ -9,12 +12,15 @@ const WHY_UNKNOWN: Readonly<Partial<Record<Coverage, string>>> = {
   'not-requested': 'reading them was not asked for',
   unsynced: 'they have not been read from the cluster yet',
   stale: 'what is known of them is out of date',
+  'too-large': "those of this namespace exceed the limits of Plimsoll's cache",
   forbidden: 'reading them is forbidden',
   'not-installed': 'the cluster does not serve them',
 };
 
 /** Ends a rule that needs state which is not to be had. The engine reports the rule as skipped. */
 export class UnknownState extends Error {
+  readonly coverage: Coverage;
+
   constructor(kind: KindName, coverage: Coverage) {
     // It is thrown several times for each object of a run, and nobody reads its stack.
     const { stackTraceLimit } = Error;
@@ -22,6 +28,7 @@ export class UnknownState extends Error {
     super(`needs ${kind} objects, but ${WHY_UNKNOWN[coverage] ?? 'the state lists none'}`);
     Error.stackTraceLimit = stackTraceLimit;
     this.name = 'UnknownState';
+    this.coverage = coverage;
   }
 }
 
@@ -47,44 +54,52 @@ function isEnough(coverage: Coverage, certainty: Certainty): boolean {
   return isKnown(coverage) || (certainty === 'readable' && coverage === 'no-source');
 }
 
+/** Whoever gets records is going to go through them. */
+function counted<T>(records: readonly T[]): readonly T[] {
+  countSteps(1 + records.length);
+  return records;
+}
+
 /** Looks up the records of one kind, and notes each lookup as the API read that would repeat it. */
 class Lister<K extends KindName> {
   readonly #kind: K;
   readonly #snapshot: Snapshot;
-  readonly #reads: Read[] | undefined;
+  readonly #log: ReadLog | undefined;
 
-  constructor(kind: K, snapshot: Snapshot, reads: Read[]) {
+  constructor(kind: K, snapshot: Snapshot, log: ReadLog) {
     this.#kind = kind;
     this.#snapshot = snapshot;
-    this.#reads = isAbsentAddOn(kind, snapshot.coverage(kind)) ? undefined : reads;
+    this.#log = isAbsentAddOn(kind, snapshot.coverage(kind)) ? undefined : log;
   }
 
   get(namespace: string, name: string): RecordOf<K> | undefined {
-    this.#reads?.push({ kind: this.#kind, namespace, name });
+    countSteps();
+    this.#log?.note({ kind: this.#kind, namespace, name });
     return this.#snapshot.get(this.#kind, namespace, name);
   }
 
   /** For one of many lookups in a namespace, which a single list can repeat. */
   getFromList(namespace: string, name: string): RecordOf<K> | undefined {
-    this.#reads?.push({ kind: this.#kind, namespace });
+    countSteps();
+    this.#log?.note({ kind: this.#kind, namespace });
     return this.#snapshot.get(this.#kind, namespace, name);
   }
 
   list(namespace: string): readonly RecordOf<K>[] {
-    this.#reads?.push({ kind: this.#kind, namespace });
-    return this.#snapshot.list(this.#kind, namespace);
+    this.#log?.note({ kind: this.#kind, namespace });
+    return counted(this.#snapshot.list(this.#kind, namespace));
   }
 
   /** What `owner` controls or, for autoscalers and Events, what is about it. */
   ownedBy(namespace: string, owner: ObjectReference): readonly RecordOf<K>[] {
-    this.#reads?.push({ kind: this.#kind, namespace });
-    return this.#snapshot.find(this.#kind, ownerKey(namespace, owner), namespace);
+    this.#log?.note({ kind: this.#kind, namespace });
+    return counted(this.#snapshot.find(this.#kind, ownerKey(namespace, owner), namespace));
   }
 
   /** By one of the kind's `indexKeys`, in all namespaces. */
   find(key: string): readonly RecordOf<K>[] {
-    this.#reads?.push({ kind: this.#kind, namespace: '' });
-    return this.#snapshot.find(this.#kind, key);
+    this.#log?.note({ kind: this.#kind, namespace: '' });
+    return counted(this.#snapshot.find(this.#kind, key));
   }
 }
 
@@ -93,11 +108,15 @@ class Lister<K extends KindName> {
  * without the kind. Lookups are noted, so that a verdict can be confirmed on fresh reads of just what it depends on.
  */
 export class ClusterView<in Allowed extends KindName = KindName> {
-  readonly reads: Read[] = [];
   readonly #snapshot: Snapshot;
+  #log: ReadLog | undefined;
 
   constructor(snapshot: Snapshot) {
     this.#snapshot = snapshot;
+  }
+
+  get reads(): readonly Read[] {
+    return this.#log?.reads ?? EMPTY_LIST;
   }
 
   get isLive(): boolean {
@@ -122,7 +141,7 @@ export class ClusterView<in Allowed extends KindName = KindName> {
 
   /** Gives what little there is of an unknown kind. A denial that depends on that becomes a warning. */
   bestEffort<K extends Allowed>(kind: K): Lister<K> {
-    return new Lister(kind, this.#snapshot, this.reads);
+    return new Lister(kind, this.#snapshot, (this.#log ??= new ReadLog()));
   }
 
   nodeIndex(this: ClusterView<'Node'>): Snapshot['nodeIndex'] {

@@ -1,6 +1,7 @@
 import { formatPath } from '../base/path.ts';
 import { printable } from '../base/printable.ts';
-import { describeFinding, type Action, type Evaluation } from '../engine/evaluation.ts';
+import { joinWords } from '../base/wording.ts';
+import { describeFinding, type Action, type Evaluation, type Unjudged } from '../engine/evaluation.ts';
 import type { Decision } from './decision.ts';
 import { fitLines } from './lines.ts';
 import { REVIEW_API_VERSION } from './review.ts';
@@ -11,6 +12,14 @@ const WARNINGS_BUDGET = 4096;
 const ANNOTATION_BUDGET = 2048;
 /** A denial ends up in terminals, events and the status of workloads. */
 const DENIAL_BUDGET = 16_384;
+
+const LIMITS_MET: readonly (readonly [Unjudged['limit'], string])[] = [
+  ['budget', 'this object or its namespace is too large to check in time; run plimsoll check --live for a full check'],
+  [
+    'cache',
+    "objects in this namespace exceed the limits of Plimsoll's cache; run plimsoll check --live for a full check",
+  ],
+];
 
 /** The AdmissionReview that answers the request `uid`, as JSON. A `notice` goes before the warnings. */
 export function encodeAnswer(uid: string, decision: Decision, notice?: string): string {
@@ -39,10 +48,14 @@ function warningsOf(decision: Decision, notice: string | undefined): readonly st
 }
 
 /** What was not checked or not changed although it should have been. */
-function faultsOf({ evaluation: { malformed, errors }, patchError }: Decision): string[] {
+function faultsOf({ evaluation: { malformed, errors, skipped }, patchError }: Decision): string[] {
   const faults = errors.map(
     ({ rule }) => `[${rule}] not checked because of an error in Plimsoll; ask its operator to look at the log`,
   );
+  for (const [limit, cause] of LIMITS_MET) {
+    const rules = skipped.filter((one) => one.warns && one.limit === limit).map(({ rule }) => rule);
+    if (rules.length > 0) faults.push(`[plimsoll] skipped ${joinWords(rules)}: ${cause}`);
+  }
   if (malformed !== undefined) {
     const place = malformed.path.length === 0 ? '' : `${formatPath(malformed.path)}: `;
     faults.push(printable(`[plimsoll] this object was not checked: ${place}${malformed.message}`));

@@ -35,7 +35,7 @@ export function logDecision(log: Logger, { stage, review }: Call, decision: Deci
       remedy: clip(remedy, MAX_TEXT_LENGTH),
     })),
     findingsOmitted: Math.max(0, evaluation.findings.length - MAX_FINDINGS) || undefined,
-    skipped: unlessEmpty(evaluation.skipped),
+    skipped: unlessEmpty(evaluation.skipped)?.map(({ rule, reason, limit }) => ({ rule, reason, limit })),
     exceptions: unlessEmpty(evaluation.exceptions),
     errors: unlessEmpty(evaluation.errors),
     malformed: malformed && {

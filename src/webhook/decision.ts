@@ -1,9 +1,11 @@
 import { isJsonObject } from '../base/decode.ts';
+import { Budget } from '../engine/budget.ts';
 import { evaluate } from '../engine/evaluate.ts';
 import { NOTHING_FOUND, type Evaluation, type EvaluationRequest } from '../engine/evaluation.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { FreshReader, Snapshot } from '../snapshot/snapshot.ts';
 import { confirm } from './confirm.ts';
+import { cpuClock } from './cpu-clock.ts';
 import { confirmationBudgetMs } from './deadline.ts';
 import type { Review, WebhookStage } from './review.ts';
 import { applyPatch } from './verify-patch.ts';
@@ -45,7 +47,7 @@ export async function decide(call: Call, { snapshot, fresh, policy }: DecisionCo
   const request = evaluationRequestOf(call);
   if (!('stage' in request)) return { allowed: true, evaluation: request, policyDigest };
   try {
-    const context = { snapshot, policy, now: new Date() };
+    const context = { snapshot, policy, now: new Date(), budget: new Budget(cpuClock) };
     const cached = evaluate(request, context);
     if (cached.readsToConfirm.length === 0 || fresh === undefined)
       return verifiedDecision(request, cached, policyDigest);

@@ -28,7 +28,12 @@ export function createAdmissionMetrics(registry: Registry): AdmissionMetrics {
     createCounter(registry, name, help, labels);
   const decisions = counter('plimsoll_decisions_total', 'Answered reviews.', 'stage', 'kind', 'decision');
   const findings = counter('plimsoll_findings_total', 'Findings.', 'rule', 'action');
-  const skipped = counter('plimsoll_rules_skipped_total', 'Times a rule lacked the state it needs.', 'rule');
+  const skipped = counter(
+    'plimsoll_rules_skipped_total',
+    'Times a rule lacked the state or the time it needs.',
+    'rule',
+  );
+  const limited = counter('plimsoll_rules_limited_total', 'Times a limit had a rule skipped.', 'rule', 'limit');
   const errors = counter('plimsoll_rule_errors_total', 'Times a rule threw.', 'rule');
   // An alert on an increase misses a series whose first value is 1.
   for (const rule of ['engine', ...RULES.map(({ id }) => id)]) errors.inc({ rule }, 0);
@@ -52,7 +57,10 @@ export function createAdmissionMetrics(registry: Registry): AdmissionMetrics {
       decisions.inc({ stage, kind, decision: outcomeOf(decision) });
       duration.observe({ stage }, durationMs / 1000);
       for (const { rule, action } of evaluation.findings) findings.inc({ rule, action });
-      for (const { rule } of evaluation.skipped) skipped.inc({ rule });
+      for (const { rule, limit } of evaluation.skipped) {
+        skipped.inc({ rule });
+        if (limit !== undefined) limited.inc({ rule, limit });
+      }
       for (const { rule } of evaluation.errors) errors.inc({ rule });
       for (const { rule } of evaluation.exceptions) exceptions.inc({ rule });
       if (decision.confirmation !== undefined) confirmations.inc({ result: decision.confirmation });

@@ -9,6 +9,7 @@ import { loadPolicy } from '../policy-file/load.ts';
 import { watchPolicy, type PolicyWatcher } from '../policy-file/watch.ts';
 import type { Policy } from '../policy/policy.ts';
 import { createAdmissionApp, type Traffic } from './app.ts';
+import { cpuClock } from './cpu-clock.ts';
 import { followCredentials, openCredentials, secureContextOf, type CredentialOptions } from './credentials.ts';
 import type { DecisionContext } from './decision.ts';
 import { createHttpsServer } from './http/https-server.ts';
@@ -45,6 +46,7 @@ export interface ProcessContext {
 
 export interface BackgroundTaskContext extends Pick<State, 'snapshot' | 'settled'> {
   readonly policy: () => Policy;
+  readonly cpuClock: () => number;
   readonly registry: Registry;
   readonly log: Logger;
 }
@@ -107,7 +109,14 @@ export async function startWebhook(options: ServeOptions, processContext: Proces
     const port = await listen(https.server, options.host, options.port, '--port');
     const opsPort = await listen(ops, options.host, options.opsPort, '--ops-port');
     const { snapshot, settled } = state;
-    backgroundTask = startBackgroundTask?.({ snapshot, settled, policy: () => context.policy, registry, log });
+    backgroundTask = startBackgroundTask?.({
+      snapshot,
+      settled,
+      policy: () => context.policy,
+      cpuClock,
+      registry,
+      log,
+    });
     log.info({ host: options.host, port, opsPort, state: state.source, policyDigest: policy.digest }, 'listening');
     logWarnings(policy, log);
     return { port, opsPort, flushLog: () => sink.flush(), stop };

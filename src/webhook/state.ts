@@ -73,6 +73,7 @@ function fixedState(source: State['source'], snapshot: Snapshot): State {
     kind,
     coverage: snapshot.coverage(kind),
     objects: snapshot.list(kind, '').length,
+    leftOut: 0,
     ageSeconds: 0,
   });
   return {

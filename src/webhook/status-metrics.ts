@@ -56,6 +56,9 @@ export function registerStatusMetrics(registry: Registry, observed: Observed): R
   gauge('plimsoll_cache_objects', 'Objects held of a kind.', ['kind'], () =>
     state.status().map(({ kind, objects }) => [{ kind }, objects]),
   );
+  gauge('plimsoll_cache_objects_left_out', "Objects of a kind that exceed the cache's limits.", ['kind'], () =>
+    state.status().map(({ kind, leftOut }) => [{ kind }, leftOut]),
+  );
   gauge('plimsoll_cache_coverage', 'How far a kind can be trusted; always 1.', ['kind', 'coverage'], () =>
     state.status().map(({ kind, coverage }) => [{ kind, coverage }, 1]),
   );

@@ -1,4 +1,6 @@
 import { decodeAt, listOf, shape, text, textList, type JsonObject } from '../../base/decode.ts';
+import { oncePerObject } from '../../base/memo.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { larger, ONE, type Milli } from '../core/quantity.ts';
 import { amountsOf, isExtended, isHugePages, resourceList, type Amounts, type Side } from '../core/resources.ts';
@@ -83,8 +85,14 @@ export function isScopedByPriority({ scopes }: Quota): boolean {
   return scopes.some(({ scopeName }) => scopeName === 'PriorityClass');
 }
 
-export function covers(quota: Quota, pod: PodCharge): boolean {
-  return quota.scopes.every((scope) => inScope(scope, pod));
+/** A scope can have thousands of values, and is asked about for every key of every Pod. */
+const coverOf = oncePerObject((scopes: readonly Scope[]) =>
+  oncePerObject((pod: PodCharge) => scopes.every((scope) => inScope(scope, pod))),
+);
+
+export function covers({ scopes }: Quota, pod: PodCharge): boolean {
+  countSteps();
+  return scopes.length === 0 || coverOf(scopes)(pod);
 }
 
 export interface Measure {

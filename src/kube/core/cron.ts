@@ -1,3 +1,5 @@
+import { countSteps } from '../../base/steps.ts';
+
 interface Field {
   readonly label: string;
   readonly least: number;
@@ -55,11 +57,14 @@ const ZONE_NAME = /^[A-Z][\w+-]*(?:\/[A-Z][\w+-]*)*$/;
 /** The IANA database's names of three letters. Intl knows more, such as PST and IST. */
 const SHORT_ZONES: ReadonlySet<string> = new Set('CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.split(' '));
 
+const STEPS_PER_FORMAT = 100;
+
 /** Whether Go finds the zone. Unlike Intl, it minds the case and takes no offsets. */
 export function isTimeZone(name: string): boolean {
   if (name === 'Local') return true;
   if (!ZONE_NAME.test(name)) return false;
   if (name.length === 3) return SHORT_ZONES.has(name);
+  countSteps(STEPS_PER_FORMAT);
   try {
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions();
     // Another name altogether means that this one is an alias.

@@ -1,4 +1,17 @@
-import { listOf, own, shape, text, textList, textMap, type Decoder, type StringMap } from '../../base/decode.ts';
+import {
+  EMPTY_MAP,
+  listOf,
+  own,
+  shape,
+  text,
+  textList,
+  textMap,
+  type Decoder,
+  type StringMap,
+} from '../../base/decode.ts';
+import { indexBy } from '../../base/list-index.ts';
+import { oncePerObject } from '../../base/memo.ts';
+import { countSteps } from '../../base/steps.ts';
 
 export interface Requirement {
   readonly key: string;
@@ -29,6 +42,7 @@ function compareIntegers(operator: 'Gt' | 'Lt', value: string | undefined, opera
 
 /** Whether a label's value (undefined when the label is absent) meets a requirement. Unknown operators match nothing. */
 export function meets({ operator, values = [] }: Omit<Requirement, 'key'>, value: string | undefined): boolean {
+  countSteps(1 + values.length);
   switch (operator) {
     case 'In':
       return value !== undefined && values.includes(value);
@@ -46,15 +60,63 @@ export function meets({ operator, values = [] }: Omit<Requirement, 'key'>, value
   }
 }
 
-export function hasLabels(labels: StringMap, wanted: StringMap | undefined): boolean {
-  for (const key in wanted) if (own(labels, key) !== wanted[key]) return false;
-  return true;
+export function hasLabels(labels: StringMap, wanted: StringMap = EMPTY_MAP): boolean {
+  const keys = Object.keys(wanted);
+  countSteps(keys.length);
+  return keys.every((key) => own(labels, key) === wanted[key]);
 }
+
+type ValueTest = (value: string | undefined) => boolean;
+
+/** All the requirements on one label as one test, whose cost does not grow with their values. */
+function valueTestOf(onOneKey: readonly Requirement[]): ValueTest {
+  const byOperator = indexBy(onOneKey, ({ operator }) => [operator]);
+  const barred = new Set(byOperator.get('NotIn')?.flatMap(({ values = [] }) => values));
+  let allowed: ReadonlySet<string> | undefined;
+  for (const { values = [] } of byOperator.get('In') ?? []) {
+    allowed = new Set(values.filter((value) => allowed?.has(value) ?? true));
+  }
+  const others = [...byOperator].flatMap(([operator, alike]) => {
+    if (operator === 'In' || operator === 'NotIn') return [];
+    return operator === 'Exists' || operator === 'DoesNotExist' ? alike.slice(0, 1) : alike;
+  });
+  return (value) =>
+    (value === undefined ? allowed === undefined : !barred.has(value) && (allowed?.has(value) ?? true)) &&
+    others.every((requirement) => meets(requirement, value));
+}
+
+type Matcher = (labels: StringMap) => boolean;
+
+/** Up to here, going through expressions or their values is cheaper than indexing them. */
+const FEW = 8;
+
+/** Its cost grows with the labels that it tests, however many the expressions are. */
+function indexedMatcher(expressions: readonly Requirement[]): Matcher {
+  const byKey = indexBy(expressions, ({ key }) => [key]);
+  const tests = new Map([...byKey].map(([key, onOneKey]) => [key, valueTestOf(onOneKey)]));
+  const required = [...tests].filter(([, test]) => !test(undefined)).map(([key]) => key);
+  return (labels) =>
+    required.every((key) => own(labels, key) !== undefined) &&
+    Object.keys(labels).every((key) => {
+      const value = own(labels, key);
+      return tests.get(key)?.(value) ?? true;
+    });
+}
+
+/** One selector is held against many sets of labels, and listing the keys of a long map is slow each time. */
+const matcherOf = oncePerObject(({ matchLabels = {}, matchExpressions = [] }: LabelSelector): Matcher => {
+  const pairs = Object.entries(matchLabels);
+  const isShort = matchExpressions.length <= FEW && matchExpressions.every(({ values = [] }) => values.length <= FEW);
+  const meetsAll: Matcher = isShort
+    ? (labels): boolean => matchExpressions.every((requirement) => meets(requirement, own(labels, requirement.key)))
+    : indexedMatcher(matchExpressions);
+  return (labels) => pairs.every(([key, value]) => own(labels, key) === value) && meetsAll(labels);
+});
 
 /** An empty selector matches everything, and an absent one nothing. */
 export function selects(selector: LabelSelector | undefined, labels: StringMap): boolean {
-  if (selector === undefined || !hasLabels(labels, selector.matchLabels)) return false;
-  return selector.matchExpressions?.every((requirement) => meets(requirement, own(labels, requirement.key))) ?? true;
+  countSteps();
+  return selector !== undefined && matcherOf(selector)(labels);
 }
 
 function formatRequirement({ key, operator, values = [] }: Requirement): string {

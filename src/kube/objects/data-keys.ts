@@ -5,6 +5,8 @@ import type { Metadata, Named } from '../core/metadata.ts';
 export interface DataKeys extends Named {
   /** Unknown for a Secret of which only the metadata was read, or which something else is going to fill. */
   readonly keys: ReadonlySet<string> | undefined;
+  /** The cache has left the keys out. */
+  readonly hasTooManyKeys?: boolean;
 }
 
 function keysUnder(object: JsonObject, fields: readonly string[]): Set<string> {

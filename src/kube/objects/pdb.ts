@@ -71,6 +71,11 @@ export function keepsEveryPod({ minAvailable, maxUnavailable }: Pdb): boolean {
   return minAvailable === undefined || (typeof minAvailable === 'string' && resolve(minAvailable, 100) === 100);
 }
 
+/** Equal for budgets with the same selector. */
+export function selectorKeyOf({ selector }: Pdb): string {
+  return JSON.stringify(selector ?? null);
+}
+
 export function describePdb({ name }: Pdb): string {
   return `PodDisruptionBudget "${name}"`;
 }

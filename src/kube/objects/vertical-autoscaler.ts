@@ -1,4 +1,6 @@
 import { decodeAt, listOf, optional, shape, text, textList, type JsonObject } from '../../base/decode.ts';
+import { indexBy, oncePerList } from '../../base/list-index.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { Metadata } from '../core/metadata.ts';
 import { readTarget, type AnyAutoscaler } from './autoscaler.ts';
 
@@ -35,11 +37,13 @@ export function readVpa(object: JsonObject, { namespace, name, deleting }: Metad
   };
 }
 
+const byContainer = oncePerList((all: readonly ContainerPolicy[]) => indexBy(all, (one) => [one.containerName]));
+
 /** Whether it sets that container's request for the resource. */
 export function setsRequest(vpa: VerticalPodAutoscaler, container: string, resource: string): boolean {
-  const policyFor = (name: string): ContainerPolicy | undefined =>
-    vpa.policies.find(({ containerName }) => containerName === name);
+  const policyFor = (name: string): ContainerPolicy | undefined => byContainer(vpa.policies).get(name)?.[0];
   const policy = policyFor(container) ?? policyFor(ANY_CONTAINER);
+  countSteps(1 + (policy?.controlledResources?.length ?? 0));
   return (
     vpa.updates && policy?.mode !== 'Off' && (policy?.controlledResources ?? VERTICAL_RESOURCES).includes(resource)
   );

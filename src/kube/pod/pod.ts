@@ -13,6 +13,7 @@ import {
   type StringMap,
 } from '../../base/decode.ts';
 import type { Path } from '../../base/path.ts';
+import { countSteps } from '../../base/steps.ts';
 import { resourceList, resources, type ResourceList, type Resources } from '../core/resources.ts';
 import {
   affinity,
@@ -149,6 +150,7 @@ export function isSidecar(initContainer: Container): boolean {
 
 /** Init containers first, then the rest: the order in which they start. */
 export function containersOf(spec: PodSpec): PlacedContainer[] {
+  countSteps(spec.initContainers.length + spec.containers.length);
   const placed: PlacedContainer[] = [];
   spec.initContainers.forEach((container, index) => {
     const role = isSidecar(container) ? 'sidecar' : 'init container';

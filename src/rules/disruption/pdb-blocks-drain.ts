@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { oncePerKey } from '../../base/memo.ts';
 import type { Path } from '../../base/path.ts';
 import { minReplicasPath, type Autoscaler } from '../../kube/objects/autoscaler.ts';
-import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
+import { describePdb, keepsEveryPod, selectorKeyOf, type Pdb } from '../../kube/objects/pdb.ts';
 import { isScalable } from '../../kube/workload/types.ts';
 import { hasParent, type Workload } from '../../kube/workload/workload.ts';
 import { podLabelsOf } from '../../simulate/controller/pod-labels.ts';
@@ -35,9 +36,11 @@ function problemOf(pdb: Pdb, blockage: Blockage, path: Path): Problem {
 /** The blocked PDBs over a workload. */
 function* blockedOver(workload: Workload, context: PdbContext): Generator<[Pdb, Blockage]> {
   const { cluster } = context;
+  context.endGate();
+  const membersUnder = oncePerKey(selectorKeyOf, (pdb: Pdb) => membersOf(cluster, pdb, { proposed: workload }));
   for (const pdb of pdbsNear(cluster, workload.namespace, [podLabelsOf(workload)])) {
     if (!selectsTemplate(pdb, workload)) continue;
-    const blockage = blockageOf(pdb, membersOf(cluster, pdb, { proposed: workload }));
+    const blockage = blockageOf(pdb, membersUnder(pdb));
     if (blockage !== undefined && !isAllowed(blockage, context)) yield [pdb, blockage];
   }
   cluster.require('PodDisruptionBudget');

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { oncePerKey } from '../../base/memo.ts';
 import type { Path } from '../../base/path.ts';
 import { nameSome } from '../../base/wording.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import { formatSelector, selects, type LabelSelector } from '../../kube/core/selector.ts';
-import { describePdb, type Pdb } from '../../kube/objects/pdb.ts';
+import { describePdb, selectorKeyOf, type Pdb } from '../../kube/objects/pdb.ts';
 import { hasParent } from '../../kube/workload/workload.ts';
-import { cohortsOf, podLabelsOf } from '../../simulate/controller/pod-labels.ts';
+import { cohortsOf, namesOrdinals, podLabelsOf } from '../../simulate/controller/pod-labels.ts';
 import {
   membersOf,
   PDB_NEEDS,
@@ -13,6 +14,7 @@ import {
   POD_SOURCES,
   selectsTemplate,
   sizeOf,
+  type Member,
   type PdbView,
 } from '../../simulate/disruption/members.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
@@ -28,14 +30,22 @@ function selectorsOf(pdbs: readonly Pdb[]): LabelSelector[] {
 }
 
 // A release that renames a PDB creates the new one before it deletes the old, so this is never certain.
-function overlap(pdbs: readonly Pdb[], titles: readonly string[], path: Path): Problem {
+function overlap(pdbs: readonly Pdb[], titles: string, path: Path): Problem {
   const names = nameSome(pdbs.map(({ name }) => `"${name}"`).toSorted());
   return {
     path,
-    message: `PodDisruptionBudgets ${names} overlap on ${nameSome(titles)}, and a Pod under two budgets cannot be evicted`,
+    message: `PodDisruptionBudgets ${names} overlap on ${titles}, and a Pod under two budgets cannot be evicted`,
     remedy: 'narrow the selectors, or keep only one budget',
     basis: 'likely',
   };
+}
+
+/** Names the members that another budget selects too. Empty if there are none. */
+function sharedWith({ selector }: Pdb, members: readonly Member[]): string {
+  const shared = members.filter(({ cohorts }) =>
+    cohorts.some(({ labels, pods }) => pods > 0 && selects(selector, labels)),
+  );
+  return nameSome(shared.map(describeMember));
 }
 
 function selectsNothing(cluster: PdbView, pdb: Pdb, selector: LabelSelector): Problem {
@@ -82,16 +92,18 @@ spec:
   selector: { matchLabels: { app: invoicr } }`,
   },
 
-  *checkPod({ namespace, pod, origin }, { cluster }) {
+  *checkPod({ namespace, pod, origin }, { cluster, endGate }) {
     if (origin.type !== 'create' || origin.byController) return;
+    endGate();
     const { labels } = pod.metadata;
     const covering = pdbsNear(cluster, namespace, [labels]).filter(({ selector }) => selects(selector, labels));
-    if (covering.length > 1) yield overlap(covering, ['the Pod'], ['metadata', 'labels']);
+    if (covering.length > 1) yield overlap(covering, 'the Pod', ['metadata', 'labels']);
     cluster.require('PodDisruptionBudget');
   },
 
-  *checkWorkload({ workload, old }, { cluster }) {
+  *checkWorkload({ workload, old }, { cluster, endGate }) {
     if (hasParent(workload)) return;
+    endGate();
     const path = [...workload.type.paths.template, 'metadata', 'labels'];
     const pdbs = pdbsNear(cluster, workload.namespace, [workload, old ?? workload].map(podLabelsOf));
     const covering = pdbs.filter((pdb) => selectsTemplate(pdb, workload));
@@ -99,10 +111,10 @@ spec:
       const shared = cohortsOf(workload, sizeOf(cluster, workload).size, selectorsOf(covering))
         .map(({ labels, pods }) => covering.filter(({ selector }) => pods > 0 && selects(selector, labels)))
         .find(({ length }) => length > 1);
-      if (shared !== undefined) yield overlap(shared, [describeObject(workload)], path);
+      if (shared !== undefined) yield overlap(shared, describeObject(workload), path);
     }
     for (const pdb of pdbs) {
-      if (old === undefined || covering.includes(pdb) || !selectsTemplate(pdb, old)) continue;
+      if (old === undefined || selectsTemplate(pdb, workload) || !selectsTemplate(pdb, old)) continue;
       if (membersOf(cluster, pdb, { proposed: workload }).length > 0) continue;
       yield {
         path,
@@ -115,7 +127,7 @@ spec:
   },
 
   checkObject: {
-    *PodDisruptionBudget({ record: pdb }, { cluster, options }) {
+    *PodDisruptionBudget({ record: pdb }, { cluster, options, endGate }) {
       const { selector } = pdb;
       const byItself = { path: PATH, remedy: 'select the labels of one workload', standsAlone: true };
       if (selector === undefined) {
@@ -129,17 +141,19 @@ spec:
           message: `${describePdb(pdb)} has an empty selector, so it covers every Pod in the namespace`,
         };
       }
+      endGate();
       cluster.require('PodDisruptionBudget', 'readable');
       const selected = membersOf(cluster, pdb);
       const labelSets = selected.flatMap(({ cohorts }) => cohorts.map(({ labels }) => labels));
       const others = pdbsNear(cluster, pdb.namespace, labelSets).filter(({ name }) => name !== pdb.name);
-      const members = others.length === 0 ? selected : membersOf(cluster, pdb, { others: selectorsOf(others) });
+      const members = selectorsOf(others).some(namesOrdinals)
+        ? membersOf(cluster, pdb, { others: selectorsOf(others) })
+        : selected;
       if (members.length === 0 && !isEmpty) yield selectsNothing(cluster, pdb, selector);
+      const sharedBy = oncePerKey(selectorKeyOf, (other: Pdb) => sharedWith(other, members));
       for (const other of others) {
-        const shared = members.filter(({ cohorts }) =>
-          cohorts.some(({ labels, pods }) => pods > 0 && selects(other.selector, labels)),
-        );
-        if (shared.length > 0) yield overlap([pdb, other], shared.map(describeMember), PATH);
+        const shared = sharedBy(other);
+        if (shared !== '') yield overlap([pdb, other], shared, PATH);
       }
       cluster.require('Pod');
     },

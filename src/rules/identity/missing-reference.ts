@@ -8,7 +8,7 @@ import type { Binding } from '../../kube/objects/rbac.ts';
 import { WORKLOAD_KINDS, type WorkloadKind } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import { KINDS } from '../../snapshot/kinds.ts';
-import { isKnown } from '../../snapshot/view.ts';
+import { isKnown, UnknownState } from '../../snapshot/view.ts';
 import { isTopWorkload } from '../../snapshot/workloads.ts';
 import { isSentByController } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
@@ -33,15 +33,19 @@ const quoted = (words: readonly string[]): string => nameSome(words.map((word) =
 
 function* unmet(needs: readonly Need[], home: string, { cluster, options: { ignore } }: Lookup): Iterable<Problem> {
   const unproven: ReferredKind[] = [];
+  let lacksKeys = false;
   const reported = new Set<string>();
   const contents = new Map<string, string>();
   for (const { kind, name, keys = [], path, user, isSoft } of needs) {
     const id = `${kind}/${name}`;
     if (reported.has(id) || cluster.coverage(kind) === 'not-requested' || fitsAnyGlob(ignore, id)) continue;
     const namespace = KINDS[kind].namespaced ? home : '';
-    const found = isKnown(cluster.coverage(kind)) ? cluster.require(kind).get(namespace, name) : undefined;
+    const coverage = cluster.coverage(kind);
+    const isHeld = isKnown(coverage) || coverage === 'too-large';
+    const found = isHeld ? cluster.bestEffort(kind).get(namespace, name) : undefined;
     if (found !== undefined) {
       const held = keys.length > 0 && 'keys' in found ? (found as DataKeys).keys : undefined;
+      lacksKeys ||= keys.length > 0 && 'hasTooManyKeys' in found;
       const lacking = held === undefined ? [] : keys.filter((key) => !held.has(key));
       if (held === undefined || lacking.length === 0) continue;
       if (!contents.has(id)) contents.set(id, held.size > 0 ? `only ${quoted([...held])}` : 'no keys');
@@ -51,7 +55,7 @@ function* unmet(needs: readonly Need[], home: string, { cluster, options: { igno
         remedy: 'correct the key or add it, unless it simply comes later',
         basis: 'likely',
       };
-    } else if (cluster.coverage(kind) === 'complete') {
+    } else if (coverage === 'complete') {
       reported.add(id);
       yield {
         path,
@@ -63,6 +67,7 @@ function* unmet(needs: readonly Need[], home: string, { cluster, options: { igno
   }
   // Last, since it ends the rule: one kind that is not known must not hide what the others show.
   for (const kind of unproven) cluster.require(kind, 'complete');
+  if (lacksKeys) throw new UnknownState('ConfigMap', 'too-large');
 }
 
 function missingRole({ record }: ObjectChange<Binding>, lookup: Lookup): Iterable<Problem> {
@@ -81,7 +86,8 @@ const byConfigMap = oncePerList((workloads: readonly Workload[]) =>
 function* keysStillWanted({ record, old }: ObjectChange<DataKeys>, lookup: Lookup): Iterable<Problem> {
   const { namespace, name, keys: held } = record;
   if (fitsAnyGlob(lookup.options.ignore, `ConfigMap/${name}`)) return;
-  if (old?.keys !== undefined && [...old.keys].every((key) => held?.has(key))) return;
+  if (held === undefined) throw new UnknownState('ConfigMap', 'too-large');
+  if (old?.keys !== undefined && [...old.keys].every((key) => held.has(key))) return;
   const prefix = `${name}/`;
   const users = WORKLOAD_KINDS.flatMap(
     (kind) => byConfigMap(lookup.cluster.bestEffort(kind).list(namespace)).get(name) ?? [],
@@ -91,7 +97,7 @@ function* keysStillWanted({ record, old }: ObjectChange<DataKeys>, lookup: Looku
     if (workload.type.pods === 'to-completion') continue;
     const lacking = workload.configKeys
       .flatMap((wanted) => (wanted.startsWith(prefix) ? [wanted.slice(prefix.length)] : []))
-      .filter((key) => !held?.has(key) && (old === undefined || old.keys?.has(key)));
+      .filter((key) => !held.has(key) && (old === undefined || old.keys?.has(key)));
     if (lacking.length === 0) continue;
     yield {
       path: ['data'],
@@ -114,6 +120,7 @@ export const missingReference = defineRule({
     'pull Secret is only audited. In a cluster, Secrets are looked up only with `--read-secret-names`, and then by ' +
     'name alone; their keys are checked where `check` has the Secret in a file.',
   defaultMode: 'warn',
+  isPrediction: true,
   options,
   needs: [...REFERRED_KINDS, ...WORKLOAD_KINDS],
   example: {

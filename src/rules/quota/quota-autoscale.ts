@@ -59,6 +59,7 @@ function checkAutoscaler({ record }: ObjectChange<Autoscaler>, context: Autoscal
 }
 
 function* checkQuota(change: ObjectChange<Quota>, context: AutoscaleContext): Iterable<Problem> {
+  context.endGate();
   const limits = proposedLimits(change.record, change.object, context);
   const capped = topWorkloads(context.cluster, change.record.namespace).flatMap((workload) =>
     autoscalersOf(context.cluster, workload).filter(

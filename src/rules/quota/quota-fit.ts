@@ -25,6 +25,7 @@ export const quotaFit = defineRule({
     'warning at most, as does a Job that only has to queue. A quota that would break existing workloads gets a ' +
     'warning naming them. See [quotas](quotas.md).',
   defaultMode: 'enforce',
+  isPrediction: true,
   options: z.strictObject({}),
   needs: QUOTA_NEEDS,
   on: ['resize', 'scale-up'],

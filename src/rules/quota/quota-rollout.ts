@@ -81,6 +81,7 @@ export const quotaRollout = defineRule({
     'but new Pods are refused meanwhile, the ReplicaSet backs off for minutes, which gets a warning. So does a new ' +
     'workload that leaves no room for its next rollout. See [quotas](quotas.md).',
   defaultMode: 'enforce',
+  isPrediction: true,
   options: z.strictObject({}),
   needs: QUOTA_NEEDS,
   example: {

@@ -82,6 +82,7 @@ spec:
     const bounds = allBounds(namespace, context);
     const ofPolicy = boundViolations(spec, policyBounds(context.options));
     for (const violation of ofPolicy) yield violationProblem(violation, sources, bounds);
+    context.endGate();
     context.cluster.require('LimitRange');
     // A Pod with a conflict never reaches /validate, so here a manifest may say more than the webhook could.
     for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, sources);
@@ -91,6 +92,7 @@ spec:
 
   checkObject: {
     *LimitRange({ record }, context) {
+      context.endGate();
       const broken = topWorkloads(context.cluster, record.namespace).filter((workload) => {
         // A Job's Pods have mostly been created already.
         if (isIdle(workload) || workload.type.pods === 'to-completion') return false;

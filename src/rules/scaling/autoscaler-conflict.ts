@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { countSteps } from '../../base/steps.ts';
 import { joinWords } from '../../base/wording.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
@@ -42,11 +43,11 @@ function* feedback(
 ): Generator<Omit<Problem, 'path'>> {
   const containers = containersUnder(vpa, context);
   const metrics = autoscaler.metrics.filter(({ utilization }) => utilization || !context.options.allowAverageValue);
-  const shared = VERTICAL_RESOURCES.filter((resource) =>
-    metrics
-      .filter((metric) => metric.resource === resource)
-      .some(({ container }) => (container ? [container] : containers).some((name) => setsRequest(vpa, name, resource))),
-  );
+  countSteps(metrics.length);
+  const shared = VERTICAL_RESOURCES.filter((resource) => {
+    const measured = new Set(metrics.filter((one) => one.resource === resource).map(({ container }) => container));
+    return [...measured].some((only) => (only ? [only] : containers).some((name) => setsRequest(vpa, name, resource)));
+  });
   if (shared.length === 0) return;
   const resources = joinWords(shared);
   yield {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { oncePerKey } from '../../base/memo.ts';
 import { count } from '../../base/wording.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import type { Autoscaler } from '../../kube/objects/autoscaler.ts';
@@ -10,7 +11,7 @@ import { isActive } from '../../snapshot/pod-record.ts';
 import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
-import { gapIn, type Gap } from './request-gaps.ts';
+import { gapsIn, type Gap } from './request-gaps.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, ...WORKLOAD_KINDS, 'LimitRange', 'Pod', 'ControllerRevision'] as const;
 type RequestContext = Context<unknown, (typeof NEEDS)[number]>;
@@ -46,9 +47,13 @@ function* check({ record }: ObjectChange<Autoscaler>, context: RequestContext): 
   const workload = metrics.length === 0 || isManaged(cluster, record) ? undefined : targetOf(cluster, record);
   if (workload === undefined) return;
   cluster.require('LimitRange', 'readable');
-  const { spec } = context.podOf(workload);
+  const gapOf = gapsIn(context.podOf(workload).spec, describeObject(workload));
+  const predating = oncePerKey(
+    ({ resource, utilization }: Metric) => `${resource} ${utilization}`,
+    (metric) => predatingPods(workload, metric, context),
+  );
   for (const metric of metrics) {
-    const gap = gapIn(spec, metric, describeObject(workload)) ?? predatingPods(workload, metric, context);
+    const gap = gapOf(metric) ?? predating(metric);
     if (gap !== undefined) yield { ...problemOf(record, metric, gap), path: metric.path };
   }
 }
@@ -63,6 +68,7 @@ export const autoscalerRequests = defineRule({
     'Plimsoll gives to Pods: under a cpu or memory trigger, write the request into the template or a LimitRange. ' +
     'This rule never denies, since the request may come with a later object.',
   defaultMode: 'warn',
+  isPrediction: true,
   options: z.strictObject({}),
   needs: NEEDS,
   example: {
@@ -90,8 +96,9 @@ spec:
     if (!isScalable(workload.type)) return;
     for (const autoscaler of autoscalersOf(cluster, workload)) {
       cluster.require('LimitRange', 'readable');
+      const gapOf = gapsIn(pod.spec, describeObject(workload));
       for (const metric of autoscaler.metrics) {
-        const gap = gapIn(pod.spec, metric, describeObject(workload));
+        const gap = gapOf(metric);
         if (gap === undefined) continue;
         yield { ...problemOf(autoscaler, metric, gap), path: [...workload.type.paths.template, ...gap.path] };
       }

@@ -1,3 +1,5 @@
+import { indexBy } from '../../base/list-index.ts';
+import { oncePerKey, oncePerObject } from '../../base/memo.ts';
 import type { Path } from '../../base/path.ts';
 import { nameSome } from '../../base/wording.ts';
 import { amountOf } from '../../kube/core/resources.ts';
@@ -18,14 +20,21 @@ export function measuredContainers(spec: PodSpec): PlacedContainer[] {
   return containersOf(spec).filter(({ role }) => role !== 'init container');
 }
 
-/** `owner` names the workload. */
-export function gapIn(
-  spec: PodSpec,
-  { resource, container: only, utilization }: Metric,
-  owner: string,
-): Gap | undefined {
+const measuredByName = oncePerObject((spec: PodSpec) =>
+  indexBy(measuredContainers(spec), ({ container }) => [container.name]),
+);
+
+/** Makes a lookup of each metric's gap. `owner` names the workload. */
+export function gapsIn(spec: PodSpec, owner: string): (metric: Metric) => Gap | undefined {
+  return oncePerKey(
+    ({ resource, container, utilization }) => JSON.stringify([resource, container, utilization]),
+    (metric) => gapIn(spec, metric, owner),
+  );
+}
+
+function gapIn(spec: PodSpec, { resource, container: only, utilization }: Metric, owner: string): Gap | undefined {
   if (resource === undefined) return undefined;
-  const measured = measuredContainers(spec).filter(({ container }) => only === undefined || container.name === only);
+  const measured = only === undefined ? measuredContainers(spec) : (measuredByName(spec).get(only) ?? []);
   if (only !== undefined && measured.length === 0) {
     const remedy = 'name one of its containers, unless that one is injected or simply comes later';
     return { path: ['spec', 'containers'], fault: `${owner} has no container "${only}"`, remedy };

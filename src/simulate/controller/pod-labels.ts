@@ -1,4 +1,6 @@
 import { merged, type StringMap } from '../../base/decode.ts';
+import { oncePerObject } from '../../base/memo.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { LabelSelector } from '../../kube/core/selector.ts';
 import { JOB_NAME_LABELS, POD_INDEX_LABEL, POD_NAME_LABEL } from '../../kube/workload/traits.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
@@ -33,17 +35,19 @@ export function podLabelsOf(workload: Workload): StringMap {
   return labels;
 }
 
-function namesOrdinals({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
-  return ORDINAL_LABELS.some(
+export const namesOrdinals = oncePerObject(({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean =>
+  ORDINAL_LABELS.some(
     (label) => Object.hasOwn(matchLabels, label) || matchExpressions.some(({ key }) => key === label),
-  );
-}
+  ),
+);
 
 /** A workload's Pods, split as finely as the selectors can tell them apart. */
 export function cohortsOf(workload: Workload, pods: number, selectors: readonly LabelSelector[]): Cohort[] {
   const labels = podLabelsOf(workload);
   if (workload.type.identity !== 'ordinal' || !selectors.some(namesOrdinals) || pods === 0) return [{ labels, pods }];
+  const labelCount = Object.keys(labels).length;
   const singles = Array.from({ length: Math.min(pods, MAX_ORDINALS) }, (_, index): Cohort => {
+    countSteps(labelCount);
     const ordinal = String(workload.firstOrdinal + index);
     return {
       labels: { ...labels, [POD_NAME_LABEL]: `${workload.name}-${ordinal}`, [POD_INDEX_LABEL]: ordinal },

@@ -1,3 +1,4 @@
+import { countSteps } from '../../base/steps.ts';
 import { keepsEveryPod, needsScale, podsToKeep, type Pdb } from '../../kube/objects/pdb.ts';
 import { RESOURCE_METRICS } from '../../kube/objects/scaling-metrics.ts';
 import { workloadTypeOf } from '../../kube/workload/types.ts';
@@ -27,6 +28,7 @@ function atLowestLoad(members: readonly Member[]): Member[] {
 
 /** Follows the disruption controller's count, with every Pod ready and every autoscaler at its minimum. */
 export function blockageOf(pdb: Pdb, all: readonly Member[]): Blockage | undefined {
+  countSteps(all.length);
   const unscalable = all.filter((member) => member.present && !member.isBare && !hasScale(member));
   const hasPods = all.some(
     (member) => podCount(member) > 0 || (member.present && workloadTypeOf(member.object)?.pods === 'scheduled'),

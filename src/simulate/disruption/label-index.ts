@@ -1,5 +1,7 @@
 import type { StringMap } from '../../base/decode.ts';
 import { indexBy, oncePerList, type Index } from '../../base/list-index.ts';
+import { oncePerObject } from '../../base/memo.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { LabelSelector } from '../../kube/core/selector.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
 import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
@@ -10,20 +12,28 @@ import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
 /** The key of PDBs that demand no one label. No pair looks like it. */
 const ANY = '';
 const indexPdbs = oncePerList((pdbs: readonly Pdb[]) => {
-  const demanding = indexBy(pdbs, ({ selector }) => pairsOf(selector?.matchLabels));
+  const demanding = indexBy(pdbs, ({ selector }) => (selector ? demandedPairs(selector) : []));
   return indexBy(pdbs, ({ selector }) => [rarestPair(selector, demanding) ?? ANY]);
 });
 
 /** Without the labels that differ among the Pods of one workload. */
 function pairsOf(labels: StringMap = {}): string[] {
-  return Object.entries(labels)
-    .filter(([key]) => !ORDINAL_LABELS.includes(key))
-    .map(([key, value]) => `${key}=${value}`);
+  const pairs = Object.entries(labels);
+  countSteps(pairs.length);
+  return pairs.filter(([key]) => !ORDINAL_LABELS.includes(key)).map(([key, value]) => `${key}=${value}`);
 }
 
+const demandedPairs = oncePerObject(({ matchLabels }: LabelSelector) => pairsOf(matchLabels));
+
 function rarestPair(selector: LabelSelector | undefined, index: Index<unknown>): string | undefined {
-  const frequency = (pair: string): number => index.get(pair)?.length ?? 0;
-  return pairsOf(selector?.matchLabels).sort((a, b) => frequency(a) - frequency(b))[0];
+  let rarest: string | undefined;
+  let fewest = Infinity;
+  for (const pair of selector ? demandedPairs(selector) : []) {
+    const frequency = index.get(pair)?.length ?? 0;
+    if (frequency < fewest) [rarest, fewest] = [pair, frequency];
+    if (frequency === 0) break;
+  }
+  return rarest;
 }
 
 /** Makes a lookup of the members of a list that a selector may select. */
@@ -45,6 +55,6 @@ export const candidateWorkloads = candidatesBy(podLabelsOf);
 export function candidatePdbs(pdbs: readonly Pdb[], labelSets: readonly StringMap[]): readonly Pdb[] {
   if (pdbs.length <= 1) return pdbs;
   const index = indexPdbs(pdbs);
-  const keys = new Set([ANY, ...labelSets.flatMap((labels) => pairsOf(labels))]);
+  const keys = new Set([ANY, ...[...new Set(labelSets)].flatMap((labels) => pairsOf(labels))]);
   return [...keys].flatMap((key) => index.get(key) ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -11,7 +11,7 @@ import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { isTopWorkload, podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import { daemonNodes } from '../controller/daemon-nodes.ts';
-import { cohortsOf, type Cohort } from '../controller/pod-labels.ts';
+import { cohortsOf, namesOrdinals, type Cohort } from '../controller/pod-labels.ts';
 import { candidatePdbs, candidateWorkloads } from './label-index.ts';
 import { storedCohorts, topOwnerOf, type StoredCohort } from './stored-pods.ts';
 
@@ -115,9 +115,11 @@ function workloadMember(
 }
 
 /** All that a PDB selects: by template where there is one, and else by the labels that stored Pods have. */
-export function membersOf(cluster: PdbView, pdb: Pdb, { proposed, others }: Search = {}): Member[] {
+export function membersOf(cluster: PdbView, pdb: Pdb, { proposed, others = [] }: Search = {}): Member[] {
   const { namespace, selector } = pdb;
   if (selector === undefined) return [];
+  // One that names ordinals splits the cohorts as finely as all of them do.
+  const splitting = others.filter(namesOrdinals).slice(0, 1);
   for (const kind of POD_SOURCES) cluster.require(kind, 'readable');
   const candidates = WORKLOAD_KINDS.flatMap((kind) =>
     candidateWorkloads(cluster.bestEffort(kind).list(namespace), selector),
@@ -142,7 +144,9 @@ export function membersOf(cluster: PdbView, pdb: Pdb, { proposed, others }: Sear
     const stored = owned.get(key)?.cohorts ?? [];
     owned.delete(key);
     if (selectsTemplate(pdb, workload)) {
-      members.push(workloadMember(cluster, workload, (size) => cohortsUnder(selector, workload, size, others), stored));
+      members.push(
+        workloadMember(cluster, workload, (size) => cohortsUnder(selector, workload, size, splitting), stored),
+      );
     } else if (stored.length > 0) {
       // An operator may label Pods as they run. Those of an earlier template are on their way out.
       const digestOf = templateDigestsOf(cluster, workload);

@@ -40,7 +40,7 @@ export function topOwnerOf(
   const { owner, labels } = profile;
   const type = parentTypeOf(owner) && workloadTypeOf(owner);
   if (owner === undefined || type === undefined) return owner;
-  const stored = cluster.bestEffort(type.name).get(namespace, owner.name);
+  const stored = cluster.bestEffort(type.name).getFromList(namespace, owner.name);
   // State files often leave the ReplicaSets out.
   if (stored === undefined) return parentByName(owner, labels) ?? owner;
   return hasParent(stored) ? stored.owner : owner;

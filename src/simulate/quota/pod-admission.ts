@@ -9,6 +9,7 @@ import {
   type PodSpec,
 } from '../../kube/pod/pod.ts';
 import { readPodStatus, withGrantedResources } from '../../kube/pod/status.ts';
+import { limitsNear } from './limit-index.ts';
 import type { QuotaContext, QuotaLimit } from './usage.ts';
 
 /** A value that a quota demands of every container, and the containers that leave it out. */
@@ -31,7 +32,7 @@ export function unspecifiedValues(limits: readonly QuotaLimit[], spec: PodSpec, 
   if (hasPodLevelResources(spec)) return [];
   const all = containersOf(spec);
   const values: UnspecifiedValue[] = [];
-  for (const limit of limits) {
+  for (const limit of limitsNear(limits, charge)) {
     const measure = measureOf(limit.key);
     if ((measure?.resource !== 'cpu' && measure?.resource !== 'memory') || !covers(limit.quota, charge)) continue;
     const { side, resource } = measure;

@@ -5,6 +5,7 @@ import type { Pod } from '../../kube/pod/pod.ts';
 import { recordUsage, type PodRecord } from '../../snapshot/pod-record.ts';
 import { unchanged } from '../context.ts';
 import { heldBackOf, planRollout, rolloutSteps, withEditedTemplate, type RolloutPlan } from '../controller/rollout.ts';
+import { limitsNear } from './limit-index.ts';
 import { storedUsage, usageOf, type QuotaContext, type QuotaLimit } from './usage.ts';
 
 /** What a remedy could change. */
@@ -97,7 +98,7 @@ export function forecastPods(
 ): PodForecast[] {
   const charge = chargeOf(plan.pod.spec, cluster.kubernetesMinor);
   const forecasts: PodForecast[] = [];
-  for (const limit of limits) {
+  for (const limit of limitsNear(limits, charge)) {
     const each = podUsage(limit.quota, limit.key, charge);
     if (each > 0n) forecasts.push(new PodForecast(plan, limit, each));
   }

@@ -1,0 +1,66 @@
+import { interceptions } from '../src/engine/interceptions.ts';
+import { KINDS } from '../src/snapshot/kinds.ts';
+import { GROWING, largestReviewOf, type Growing } from './largest-objects.ts';
+import { ask, encodeRequest } from './load.ts';
+import { printTable } from './measure.ts';
+import { startOnSimulation, type Simulation } from './servers.ts';
+
+const MOST_CPU_MS = 500;
+/** The chart's memory limit. */
+const MOST_MIB = 512;
+
+interface Result {
+  readonly growing: Growing;
+  readonly cpuMs: number;
+  readonly isSkipped: boolean;
+}
+
+async function measure(server: Simulation, growing: Growing): Promise<Result> {
+  const request = encodeRequest(`/${growing.stage ?? 'validate'}`, JSON.stringify(largestReviewOf(growing)));
+  const before = server.cpuMicroseconds();
+  const { warnings = [] } = (await ask(server, request)).response;
+  const cpuMs = (server.cpuMicroseconds() - before) / 1000;
+  const fault = warnings.find((line) => /not checked(:| because)/.test(line));
+  if (fault !== undefined) throw new Error(`${titleOf(growing)} was not judged: ${fault}`);
+  return { growing, cpuMs, isSkipped: warnings.some((line) => line.startsWith('[plimsoll] skipped')) };
+}
+
+function titleOf({ kind, list, stage }: Growing): string {
+  return `${kind}, ${list}${stage === undefined ? '' : ` (${stage})`}`;
+}
+
+function kindsWithoutCase(): string[] {
+  const resources = new Set(interceptions().map(({ resource }) => resource));
+  const kinds = Object.values(KINDS).filter(({ resource }) => resources.has(resource));
+  return kinds.map(({ kind }) => kind).filter((kind) => !GROWING.some((one) => one.kind === kind));
+}
+
+function rowOf(kind: string, all: readonly Result[]): (string | number)[] {
+  const results = all.filter(({ growing }) => growing.kind === kind);
+  const slowest = results.reduce((a, b) => (b.cpuMs > a.cpuMs ? b : a));
+  const skipped = results.filter(({ isSkipped }) => isSkipped).length;
+  return [kind, String(results.length), String(skipped), slowest.growing.list, slowest.cpuMs.toFixed(0)];
+}
+
+/** Sends each intercepted kind at the largest size that etcd stores, and fails if a review takes too much. */
+export async function limits(node: string, only = ''): Promise<void> {
+  const server = await startOnSimulation(node, 'crowded');
+  const results: Result[] = [];
+  for (const growing of GROWING.filter((one) => titleOf(one).includes(only)))
+    results.push(await measure(server, growing));
+  const peakMiB = server.peakMiB();
+  await server.stop();
+
+  const rows = [...new Set(results.map(({ growing }) => growing.kind))].map((kind) => rowOf(kind, results));
+  printTable('The largest objects', ['Kind', 'Reviews', 'With a rule skipped', 'Slowest list', 'CPU ms'], rows);
+  console.log(`\nPeak RSS: ${peakMiB.toFixed(0)} MiB`);
+  const failures = [
+    ...kindsWithoutCase().map((kind) => `${kind} is intercepted, but has no case`),
+    ...results
+      .filter(({ cpuMs }) => cpuMs > MOST_CPU_MS)
+      .map((one) => `${titleOf(one.growing)} took ${one.cpuMs} ms of CPU`),
+    ...(peakMiB > MOST_MIB ? [`the server passed ${MOST_MIB} MiB`] : []),
+  ];
+  for (const failure of failures) console.error(`Failed: ${failure}`);
+  if (failures.length > 0) process.exitCode = 1;
+}

@@ -1,0 +1,112 @@
+import { watchSteps } from '../base/steps.ts';
+import type { RuleSetting } from '../policy/policy.ts';
+
+interface Allowance {
+  /** What one rule may take, over all its runs in a review. */
+  readonly ruleMs: number;
+  /** What the whole review may have taken. */
+  readonly reviewMs: number;
+}
+
+/** The rules that cannot deny end first, which leaves time for those that can. */
+const FOR_WARNINGS: Allowance = { ruleMs: 120, reviewMs: 200 };
+const FOR_DENIALS: Allowance = { ruleMs: 200, reviewMs: 320 };
+
+/** An ordinary review takes fewer, and so is never cut short, even if it meets a long garbage collection. */
+const FREE_STEPS = 20_000;
+
+/** Ends a rule that has had its time. The engine reports the rule as skipped. */
+export class OverBudget extends Error {
+  constructor() {
+    super('the review ran out of CPU time for it');
+    this.name = 'OverBudget';
+  }
+}
+
+interface Turn {
+  readonly setting: RuleSetting;
+  readonly startedAt: number;
+  isGate: boolean;
+}
+
+/** The CPU time of one review, over all its passes and all its evaluations. */
+export class Budget {
+  readonly #clock: () => number;
+  #steps = 0;
+  #spentMs = 0;
+  #resumedAt = 0;
+  #turn: Turn | undefined;
+  #spentByRule: Map<string, number> | undefined;
+  #stopped: Set<string> | undefined;
+
+  /** `clock` gives CPU time in milliseconds. */
+  constructor(clock: () => number) {
+    this.#clock = clock;
+  }
+
+  /** Whether a rule is running. What it has the engine do, such as to predict a Pod, is part of its turn. */
+  get isInTurn(): boolean {
+    return this.#turn !== undefined;
+  }
+
+  /** Whether there is no time left for anything but gates. */
+  get isSpent(): boolean {
+    return this.#steps > FREE_STEPS && this.#reviewMs(this.#clock()) > FOR_DENIALS.reviewMs;
+  }
+
+  hasStopped({ rule }: RuleSetting): boolean {
+    return this.#stopped?.has(rule.id) === true;
+  }
+
+  /** Charges one evaluation. Between two of them the process works for other reviews. */
+  charge<T>(evaluation: () => T): T {
+    this.#resumedAt = this.#clock();
+    try {
+      return watchSteps(this.#onSteps, evaluation);
+    } finally {
+      this.#spentMs += this.#clock() - this.#resumedAt;
+    }
+  }
+
+  startTurn(setting: RuleSetting, isGate: boolean): void {
+    this.#turn = { setting, isGate, startedAt: this.#clock() };
+  }
+
+  /** The rest of the turn can be cut short. */
+  leaveGate(): void {
+    if (this.#turn !== undefined) this.#turn.isGate = false;
+    this.check();
+  }
+
+  endTurn(): void {
+    const turn = this.#turn;
+    this.#turn = undefined;
+    if (turn === undefined) return;
+    const spentMs = this.#ruleMs(turn, this.#clock());
+    if (spentMs > 0) (this.#spentByRule ??= new Map()).set(turn.setting.rule.id, spentMs);
+  }
+
+  /** Throws OverBudget if the running rule has to end. */
+  check(): void {
+    const turn = this.#turn;
+    if (turn === undefined || turn.isGate || this.#steps <= FREE_STEPS) return;
+    const { ruleMs, reviewMs } = turn.setting.mode === 'enforce' ? FOR_DENIALS : FOR_WARNINGS;
+    const now = this.#clock();
+    if (this.#ruleMs(turn, now) <= ruleMs && this.#reviewMs(now) <= reviewMs) return;
+    (this.#stopped ??= new Set()).add(turn.setting.rule.id);
+    throw new OverBudget();
+  }
+
+  #ruleMs({ setting, startedAt }: Turn, now: number): number {
+    return (this.#spentByRule?.get(setting.rule.id) ?? 0) + now - startedAt;
+  }
+
+  #reviewMs(now: number): number {
+    return this.#spentMs + now - this.#resumedAt;
+  }
+
+  readonly #onSteps = (steps: number): void => {
+    this.#steps += steps;
+    this.check();
+  };
+}
