@@ -157,16 +157,28 @@ const objectLists: Growing[] = [
 
 export const GROWING: readonly Growing[] = [...objectLists, ...workloadLists, ...podLists];
 
-function grownToTheLimit(growing: Growing): object {
-  const sizeAt = (n: number): number => JSON.stringify(growing.make(n)).length;
-  if (sizeAt(SAMPLE) === sizeAt(1)) return growing.make(1);
+/** What the API server writes into every container before a webhook sees it, and stores with it. */
+const CONTAINER_DEFAULTS = {
+  resources: {},
+  terminationMessagePath: '/dev/termination-log',
+  terminationMessagePolicy: 'File',
+  imagePullPolicy: 'IfNotPresent',
+};
+
+function asSent(object: object): string {
+  return JSON.stringify(object).replaceAll('"image":', `${JSON.stringify(CONTAINER_DEFAULTS).slice(1, -1)},"image":`);
+}
+
+function grownToTheLimit(growing: Growing): string {
+  const sizeAt = (n: number): number => asSent(growing.make(n)).length;
+  if (sizeAt(SAMPLE) === sizeAt(1)) return asSent(growing.make(1));
   // Later entries have longer numbers in their names, so the first guess is too high.
   const guess = Math.floor((SAMPLE * ETCD_LIMIT) / sizeAt(SAMPLE));
-  return growing.make(Math.floor((guess * ETCD_LIMIT) / sizeAt(guess)));
+  return asSent(growing.make(Math.floor((guess * ETCD_LIMIT) / sizeAt(guess))));
 }
 
 export function largestReviewOf(growing: Growing): object {
-  const object = grownToTheLimit(growing);
+  const object: unknown = JSON.parse(grownToTheLimit(growing));
   const update = growing.isUpdate && { operation: 'UPDATE', oldObject: object, subResource: growing.subresource };
   return reviewOf(object, { namespace: growing.kind.startsWith('Cluster') ? '' : 'shop', ...update });
 }

@@ -83,6 +83,11 @@ test.each([
   expect(verdict(admit(object, { policy, state: crowd(2), budget: spent() }), rule)).toBe('deny');
 });
 
+test('many LimitRanges that give different resources are one choice', () => {
+  const state = times(40, (index) => limitRange({ default: { [`example.com/r${index}`]: '1' } }, `r${index}`));
+  expect(verdict(admit(deployment(), { policy: GUARANTEED_ONLY, state }), 'qos-class')).toBe('deny');
+});
+
 test('a Pod is patched with no time left', () => {
   const { patch } = admit(pod(), { stage: 'mutate' });
   expect(admit(pod(), { stage: 'mutate', budget: spent() }).patch).toEqual(patch);

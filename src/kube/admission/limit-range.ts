@@ -1,6 +1,7 @@
-import { decodeAt, listOf, merged, shape, text, type JsonObject } from '../../base/decode.ts';
+import { decodeAt, EMPTY_MAP, listOf, merged, shape, text, type JsonObject } from '../../base/decode.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
-import { resourceList, type ResourceList, type Resources } from '../core/resources.ts';
+import { resourceList, type ResourceList, type Resources, type Side } from '../core/resources.ts';
 
 /** One item of a LimitRange, or the policy's own bounds. */
 export interface Bounds {
@@ -40,8 +41,8 @@ export function readLimitRange(object: JsonObject, { namespace, name }: Metadata
   const all = decodeAt(object, ['spec', 'limits'], items);
   const container = all.find(({ type }) => type === 'Container');
   // The API server completes a stored LimitRange in the same way; a manifest has not been through that yet.
-  const limits = { ...container?.max, ...container?.default };
-  const requests = { ...container?.min, ...limits, ...container?.defaultRequest };
+  const limits = merged(container?.max, container?.default ?? EMPTY_MAP);
+  const requests = Object.assign(merged(container?.min, limits), container?.defaultRequest);
   const source = `LimitRange "${name}"`;
   const bounds = all.map(({ type, min, max, maxLimitRequestRatio }): Bounds => {
     return { source, native: true, type, min, max, maxLimitRequestRatio };
@@ -67,25 +68,45 @@ export function withDefaults(stated: Resources, defaults: Resources): Resources 
 }
 
 function filled(stated: ResourceList, defaults: ResourceList): ResourceList {
-  for (const resource in defaults) if (!Object.hasOwn(stated, resource)) return merged(defaults, stated);
-  return stated;
+  const offered = Object.keys(defaults);
+  countSteps(offered.length);
+  return offered.every((resource) => Object.hasOwn(stated, resource)) ? stated : merged(defaults, stated);
 }
 
 function fingerprint({ requests, limits }: Resources): string {
   return JSON.stringify([requests, limits].map((list) => Object.entries(list).map(String).toSorted()));
 }
 
+/** Makes a filter that keeps the resources for which the offers differ. */
+function disputedAmong(offers: readonly Resources[], side: Side): (offer: Resources) => ResourceList {
+  const first = new Map<string, string>();
+  const disputed = new Set<string>();
+  for (const offer of offers) {
+    for (const [resource, value] of Object.entries(offer[side])) {
+      countSteps();
+      if (!first.has(resource)) first.set(resource, value);
+      else if (first.get(resource) !== value) disputed.add(resource);
+    }
+  }
+  return (offer) => Object.fromEntries(Object.entries(offer[side]).filter(([resource]) => disputed.has(resource)));
+}
+
 function listChoices(ranges: readonly LimitRange[]): DefaultChoices {
+  const offers = ranges.map(({ defaults }) => defaults);
+  if (offers.length <= 1) return { choices: [offers[0] ?? NO_DEFAULTS], exhaustive: true };
+  // The order matters only where offers differ. Trying it for the rest would go through every subset of them.
+  const [requestsOf, limitsOf] = [disputedAmong(offers, 'requests'), disputedAmong(offers, 'limits')];
+  const rivals = offers.map((offer) => ({ requests: requestsOf(offer), limits: limitsOf(offer) }));
+  const agreed = offers.reduce(withDefaults);
   const choices: Resources[] = [];
   const seen = new Set<string>();
   const extend = (sofar: Resources): void => {
     const key = fingerprint(sofar);
     if (seen.has(key) || choices.length > MAX_DEFAULT_CHOICES) return;
     seen.add(key);
-    const longer = ranges
-      .map(({ defaults }) => withDefaults(sofar, defaults))
-      .filter((next) => fingerprint(next) !== key);
-    if (longer.length === 0) choices.push(sofar);
+    countSteps(rivals.length);
+    const longer = rivals.map((offer) => withDefaults(sofar, offer)).filter((next) => next !== sofar);
+    if (longer.length === 0) choices.push(withDefaults(sofar, agreed));
     longer.forEach(extend);
   };
   extend(NO_DEFAULTS);

@@ -18,9 +18,9 @@ const indexPdbs = oncePerList((pdbs: readonly Pdb[]) => {
 
 /** Without the labels that differ among the Pods of one workload. */
 function pairsOf(labels: StringMap = {}): string[] {
-  const pairs = Object.entries(labels);
-  countSteps(pairs.length);
-  return pairs.filter(([key]) => !ORDINAL_LABELS.includes(key)).map(([key, value]) => `${key}=${value}`);
+  const keys = Object.keys(labels);
+  countSteps(keys.length);
+  return keys.filter((key) => !ORDINAL_LABELS.includes(key)).map((key) => `${key}=${labels[key]}`);
 }
 
 const demandedPairs = oncePerObject(({ matchLabels }: LabelSelector) => pairsOf(matchLabels));
