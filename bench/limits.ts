@@ -1,7 +1,8 @@
 import { interceptions } from '../src/engine/interceptions.ts';
 import { KINDS } from '../src/snapshot/kinds.ts';
+import { send } from '../test/faults/reviews.ts';
 import { GROWING, largestReviewOf, type Growing } from './largest-objects.ts';
-import { ask, encodeRequest } from './load.ts';
+import type { Response } from './load.ts';
 import { printTable } from './measure.ts';
 import { startOnSimulation, type Simulation } from './servers.ts';
 
@@ -16,9 +17,11 @@ interface Result {
 }
 
 async function measure(server: Simulation, growing: Growing): Promise<Result> {
-  const request = encodeRequest(`/${growing.stage ?? 'validate'}`, JSON.stringify(largestReviewOf(growing)));
+  const url = `https://127.0.0.1:${server.port}/${growing.stage ?? 'validate'}?timeout=30s`;
+  const review = JSON.stringify(largestReviewOf(growing));
   const before = server.cpuMicroseconds();
-  const { warnings = [] } = (await ask(server, request)).response;
+  const { body } = await send(url, review, { ca: server.ca, headers: { 'content-type': 'application/json' } });
+  const { warnings = [] } = (body as { response: Response }).response;
   const cpuMs = (server.cpuMicroseconds() - before) / 1000;
   const fault = warnings.find((line) => /not checked(:| because)/.test(line));
   if (fault !== undefined) throw new Error(`${titleOf(growing)} was not judged: ${fault}`);

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { EMPTY_MAP } from '../../base/decode.ts';
+import { indexBy, oncePerList } from '../../base/list-index.ts';
+import { oncePerKey } from '../../base/memo.ts';
 import { count } from '../../base/wording.ts';
 import {
   EVERY_SERVICE_ACCOUNT,
@@ -9,7 +11,7 @@ import {
   type Binding,
 } from '../../kube/objects/rbac.ts';
 import { serviceAccountOf } from '../../kube/pod/pod.ts';
-import { isActive } from '../../snapshot/pod-record.ts';
+import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
@@ -37,19 +39,22 @@ function kept(account: string, reason: string, remedy: string): Problem {
   };
 }
 
+const tokenlessByAccount = oncePerList((pods: readonly PodRecord[]) =>
+  indexBy(pods, (pod) => (isActive(pod) && !pod.profile.hasToken ? [pod.profile.serviceAccount] : [])),
+);
+
 function* tokenlessPods(
   { record, old }: ObjectChange<Binding>,
-  { cluster }: Context<unknown, 'Pod'>,
+  { cluster, endGate }: Context<unknown, 'Pod'>,
 ): Iterable<Problem> {
+  endGate();
+  const podsIn = oncePerKey(String, (namespace: string) => cluster.require('Pod').list(namespace));
   const boundBefore = new Set(old && serviceAccountKeysOf(old));
   for (const [index, subject] of record.subjects.entries()) {
     const account = serviceAccountNamedBy(subject, record);
     if (account === undefined || account.name === EVERY_SERVICE_ACCOUNT || boundBefore.has(serviceAccountKey(account)))
       continue;
-    const { length } = cluster
-      .require('Pod')
-      .list(account.namespace)
-      .filter((pod) => isActive(pod) && pod.profile.serviceAccount === account.name && !pod.profile.hasToken);
+    const { length } = tokenlessByAccount(podsIn(account.namespace)).get(account.name) ?? [];
     if (length === 0) continue;
     yield {
       path: ['subjects', index],
