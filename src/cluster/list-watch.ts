@@ -61,7 +61,9 @@ export async function listEach(
   if (name !== undefined) query.set('fieldSelector', `metadata.name=${name.replaceAll(/[\\,=]/g, '\\$&')}`);
   for (;;) {
     const page = await visitPage(
-      await api.read(`${collectionPath(kind, namespace)}?${query.toString()}`, signal, form),
+      await inServedVersion(kind, (version) =>
+        api.read(`${collectionPath(kind, version, namespace)}?${query.toString()}`, signal, form),
+      ),
       visit,
     );
     // Whatever else answered must not pass for an empty list.
@@ -85,8 +87,25 @@ export async function openWatch(
     resourceVersion,
     timeoutSeconds: String(seconds),
   });
-  const path = `${collectionPath(kind, '')}?${query.toString()}`;
-  return eventsOf(await api.open(path, signal, seconds * 1000 + graceMs, formOf(kind, 'PartialObjectMetadata')));
+  const open = (version: string): Promise<IncomingMessage> => {
+    const path = `${collectionPath(kind, version, '')}?${query.toString()}`;
+    return api.open(path, signal, seconds * 1000 + graceMs, formOf(kind, 'PartialObjectMetadata'));
+  };
+  return eventsOf(await inServedVersion(kind, open));
+}
+
+async function inServedVersion(
+  kind: KindName,
+  call: (version: string) => Promise<IncomingMessage>,
+): Promise<IncomingMessage> {
+  const { version, olderVersions = [] } = KINDS[kind];
+  return olderVersions.reduce(
+    (tried, older) =>
+      tried.catch((error: unknown) =>
+        error instanceof ApiError && error.status === 404 ? call(older) : Promise.reject(error),
+      ),
+    call(version),
+  );
 }
 
 /** It offers no plain JSON to fall back on: a server that cannot leave the content out has to refuse. */
@@ -111,8 +130,8 @@ function eventOf(line: string): WatchEvent {
   return event;
 }
 
-function collectionPath(kind: KindName, namespace: string): string {
-  const { group, version, resource, namespaced } = KINDS[kind];
+function collectionPath(kind: KindName, version: string, namespace: string): string {
+  const { group, resource, namespaced } = KINDS[kind];
   const base = group === '' ? `/api/${version}` : `/apis/${group}/${version}`;
   return `${base}${namespaced && namespace !== '' ? `/namespaces/${encodeURIComponent(namespace)}` : ''}/${resource}`;
 }

@@ -7,6 +7,7 @@ import type { Workload } from '../kube/workload/workload.ts';
 import type { PodSubject } from '../rules/pod-subject.ts';
 import type { SimulationContext } from '../simulate/context.ts';
 import { admitNatively, classesOf } from '../simulate/pod/native-admission.ts';
+import type { PodPrediction } from '../simulate/pod/prediction.ts';
 import { ReadLog } from '../snapshot/read-log.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView } from '../snapshot/view.ts';
@@ -29,7 +30,7 @@ export class PodPredictor implements PodSource {
   readonly #environment: Environment;
   readonly #log = new ReadLog();
   /** Several rules ask for the Pods of the same workloads. */
-  #pods: Map<Workload, Pod> | undefined;
+  #predictions: Map<Workload, PodPrediction> | undefined;
 
   constructor(environment: Environment, choice = 0) {
     this.choice = choice;
@@ -57,13 +58,15 @@ export class PodPredictor implements PodSource {
     return patchPod(runner, withPrediction(written, prediction));
   }
 
-  readonly podOf = (workload: Workload): Pod => {
-    const known = this.#pods?.get(workload);
+  readonly podOf = (workload: Workload): Pod => this.predictionOf(workload).pod;
+
+  readonly predictionOf = (workload: Workload): PodPrediction => {
+    const known = this.#predictions?.get(workload);
     if (known !== undefined) return known;
     const { match } = policyTargetOfWorkload(workload, undefined, this.#environment);
-    const { pod } = this.predict(new RuleRunner(this.#environment, match, this), templateOf(workload)).subject;
-    (this.#pods ??= new Map()).set(workload, pod);
-    return pod;
+    const { prediction } = this.predict(new RuleRunner(this.#environment, match, this), templateOf(workload)).subject;
+    (this.#predictions ??= new Map()).set(workload, prediction);
+    return prediction;
   };
 
   /**

@@ -1,5 +1,5 @@
 import { EMPTY_MAP, merged, type StringMap } from '../base/decode.ts';
-import type { Metadata } from '../kube/core/metadata.ts';
+import { NAMESPACE_NAME_LABEL, type Metadata } from '../kube/core/metadata.ts';
 import { similarTypeOf, workloadTypeOf } from '../kube/workload/types.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import type { MatchTarget } from '../policy/match.ts';
@@ -39,7 +39,7 @@ export function policyTargetOf(
   if (namespace !== '' && policy.readsNamespaceLabels(namespace)) {
     const found = cluster.bestEffort('Namespace').get('', namespace);
     if (found === undefined) missed({ kind: 'Namespace', namespace: '', name: namespace });
-    namespaceLabels = merged(found?.labels, { 'kubernetes.io/metadata.name': namespace });
+    namespaceLabels = merged(found?.labels, { [NAMESPACE_NAME_LABEL]: namespace });
   }
 
   const lineage: MatchTarget['lineage'][number][] = [object];

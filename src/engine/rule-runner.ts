@@ -32,6 +32,7 @@ export interface Check {
 /** Where rules get the Pods of templates from. */
 export interface PodSource {
   readonly podOf: Context['podOf'];
+  readonly predictionOf: Context['predictionOf'];
   /** The lookups behind all that it has predicted. */
   readonly reads: readonly Read[];
 }
@@ -135,6 +136,7 @@ export class RuleRunner {
         endGate,
         optionsOf: this.#optionsOf,
         podOf: this.#pods.podOf,
+        predictionOf: this.#pods.predictionOf,
       });
       if (found === undefined) return EMPTY_LIST;
       budget?.check();

@@ -56,8 +56,11 @@ export function downgrade(verdict: Verdict, note?: string): Verdict {
   };
 }
 
-export function downgradeDenials(verdicts: readonly Verdict[]): Verdict[] {
-  return verdicts.map((verdict) => (verdict.action === 'deny' ? downgrade(verdict) : verdict));
+export function downgradeDenials(
+  verdicts: readonly Verdict[],
+  only: (verdict: Verdict) => boolean = () => true,
+): Verdict[] {
+  return verdicts.map((verdict) => (verdict.action === 'deny' && only(verdict) ? downgrade(verdict) : verdict));
 }
 
 export function withReads(verdict: Verdict, reads: readonly Read[]): Verdict {

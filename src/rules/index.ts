@@ -1,4 +1,5 @@
 import { WORKLOAD_KINDS } from '../kube/workload/types.ts';
+import { MUTATOR_KINDS } from '../simulate/pod/other-mutators.ts';
 import { KIND_NAMES, type KindName } from '../snapshot/kinds.ts';
 import { removedApi } from './api/removed-api.ts';
 import { pdbBlocksDrain } from './disruption/pdb-blocks-drain.ts';
@@ -68,7 +69,7 @@ export const RULES: readonly Rule[] = [
   runtimeFailure,
 ];
 
-/** What the engine itself reads: to match the policy, complete templates, and recognise a scale or a rollback. */
+/** What the engine itself reads: to match the policy, complete templates, and recognise a scale, a rollback or another webhook. */
 const ENGINE_NEEDS: readonly KindName[] = [
   'Namespace',
   'LimitRange',
@@ -76,6 +77,7 @@ const ENGINE_NEEDS: readonly KindName[] = [
   'PriorityClass',
   'Pod',
   'ControllerRevision',
+  ...MUTATOR_KINDS,
   ...WORKLOAD_KINDS,
 ];
 

@@ -23,6 +23,8 @@ export interface Problem {
   readonly excess?: bigint | undefined;
   /** It follows from the object and the policy alone, whatever else the rule has looked up. */
   readonly standsAlone?: boolean | undefined;
+  /** It holds whatever the Pods look like, as a shortage of PVCs does, so no other webhook can cure it. */
+  readonly holdsForAnyPod?: boolean | undefined;
 }
 
 /** Sets a value, with any missing parents; a last step of `-` appends to a list. Without a value, it removes. */

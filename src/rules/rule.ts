@@ -3,6 +3,7 @@ import type { JsonObject } from '../base/decode.ts';
 import type { Path } from '../base/path.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import type { SimulationContext, WorkloadChange } from '../simulate/context.ts';
+import type { PodPrediction } from '../simulate/pod/prediction.ts';
 import type { KindName, RecordOf } from '../snapshot/kinds.ts';
 import type { PodRecord } from '../snapshot/pod-record.ts';
 import type { PodSubject } from './pod-subject.ts';
@@ -38,6 +39,8 @@ export interface Context<O = unknown, N extends KindName = KindName> extends Sim
   readonly options: O;
   /** Says that the policy forbids nothing in what the hook has yet to report, so that the budget may cut it short. */
   readonly endGate: () => void;
+  /** How the Pod of a workload's template comes about, for a message that has to say where a value is from. */
+  predictionOf(workload: Workload): PodPrediction;
   /** Another rule's options for the same object, unless that rule is off. */
   optionsOf<T>(rule: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined;
 }

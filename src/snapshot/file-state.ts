@@ -73,7 +73,7 @@ export class FileState {
     const kindName = kindNameOf(group, kind);
     if (kindName === undefined) return undefined;
     const read = toRecord(kindName, object, namespace);
-    const record = 'template' in read ? { ...read, reportedPods: this.#podsBefore(read) } : read;
+    const record = 'template' in read ? { ...read, isProposed: true, reportedPods: this.#podsBefore(read) } : read;
     this.#store.put(kindName, record);
     if (this.#store.coverage(kindName) === 'no-source') this.#store.setCoverage(kindName, 'unlisted');
     return record;

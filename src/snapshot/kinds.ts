@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { EMPTY_MAP, type JsonObject, type StringMap } from '../base/decode.ts';
 import { heapSizeOf } from '../base/heap-size.ts';
 import { readLimitRange } from '../kube/admission/limit-range.ts';
+import { readMutatingPolicy, readMutatingPolicyBinding, readWebhookConfiguration } from '../kube/admission/mutators.ts';
 import { readQuota } from '../kube/admission/quota.ts';
 import { readMetadata, type Metadata, type Named } from '../kube/core/metadata.ts';
 import { NO_OWNER, ownerKey, type ObjectReference } from '../kube/core/reference.ts';
@@ -32,9 +33,11 @@ export interface StateKind<R extends Named> {
   readonly kind: string;
   readonly group: string;
   readonly version: string;
+  /** Tried in turn where the cluster does not serve `version`. The fields that we read are the same in all. */
+  readonly olderVersions?: readonly string[];
   readonly resource: string;
   readonly namespaced: boolean;
-  /** Defined by an add-on. Where that is not installed, there are simply no such objects. */
+  /** Defined by an add-on or a feature gate. Without that, there are simply no such objects. */
   readonly optional?: boolean;
   /** Read from a cluster only where its operator asks for that, because of the permission that it takes. */
   readonly optIn?: boolean;
@@ -54,6 +57,7 @@ type RecordReader<R extends Named> = Pick<
   'read' | 'indexKeys' | 'optIn' | 'metadataOnly' | 'pageSize' | 'listedOnce'
 >;
 
+const ADMISSION = 'admissionregistration.k8s.io';
 const RBAC = 'rbac.authorization.k8s.io';
 
 function namespaced<R extends Named>(
@@ -107,6 +111,14 @@ function optional<R extends Named>(kind: StateKind<R>): StateKind<R> {
   return { ...kind, optional: true };
 }
 
+function admissionPolicyKind<R extends Named>(
+  kind: string,
+  resource: string,
+  read: StateKind<R>['read'],
+): StateKind<R> {
+  return { ...optional(clusterWide(ADMISSION, kind, resource, { read })), olderVersions: ['v1beta1', 'v1alpha1'] };
+}
+
 function ownerKeys(namespace: string, owner: ObjectReference = NO_OWNER): string[] {
   return [ownerKey(namespace, owner)];
 }
@@ -154,6 +166,22 @@ export const KINDS = {
     indexKeys: ({ namespace, about, refusal }) => (refusal === undefined ? [] : ownerKeys(namespace, about)),
     listedOnce: { fieldSelector: 'reason=FailedCreate' },
   }),
+  MutatingWebhookConfiguration: clusterWide(
+    ADMISSION,
+    'MutatingWebhookConfiguration',
+    'mutatingwebhookconfigurations',
+    { read: readWebhookConfiguration },
+  ),
+  MutatingAdmissionPolicy: admissionPolicyKind(
+    'MutatingAdmissionPolicy',
+    'mutatingadmissionpolicies',
+    readMutatingPolicy,
+  ),
+  MutatingAdmissionPolicyBinding: admissionPolicyKind(
+    'MutatingAdmissionPolicyBinding',
+    'mutatingadmissionpolicybindings',
+    readMutatingPolicyBinding,
+  ),
   APIService: clusterWide('apiregistration.k8s.io', 'APIService', 'apiservices', {
     read: readApiService,
     indexKeys: ({ group }) => [group],

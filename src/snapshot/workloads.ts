@@ -38,25 +38,28 @@ export function parentByName(owner: ObjectReference | undefined, podLabels: Stri
   return { group: parent.group, kind: parent.kind, name: owner.name.slice(0, -suffix.length) };
 }
 
-function digestsByName(revisions: readonly Pick<Workload, 'name' | 'templateDigest'>[]): Map<string, string> {
-  return new Map(revisions.map(({ name, templateDigest }) => [name, templateDigest]));
+type RevisionView = ClusterView<WorkloadKind | 'ControllerRevision'>;
+
+/** The templates that the cluster keeps of a workload: its ReplicaSets, Jobs or ControllerRevisions. */
+export function revisionsOf(
+  cluster: RevisionView,
+  workload: Workload,
+): readonly Pick<Workload, 'name' | 'templateDigest'>[] {
+  const { type, namespace } = workload;
+  if (type.revisionLabel === undefined || type.ownsPodsThrough !== undefined) return childrenOf(cluster, workload);
+  return cluster.bestEffort('ControllerRevision').ownedBy(namespace, workload);
 }
 
 /** Tells the digest of the template that one of the workload's Pods was made from, where that is known. */
-export function templateDigestsOf(
-  cluster: ClusterView<WorkloadKind | 'ControllerRevision'>,
-  workload: Workload,
-): (pod: PodRecord) => string | undefined {
-  const { type, namespace, name } = workload;
-  const { revisionLabel } = type;
-  if (revisionLabel !== undefined && type.ownsPodsThrough === undefined) {
-    const revisions = digestsByName(cluster.bestEffort('ControllerRevision').ownedBy(namespace, workload));
-    return ({ profile }) => {
-      // A StatefulSet's Pods carry the revision's name, and a DaemonSet's only its hash.
-      const label = own(profile.labels, revisionLabel);
-      return label === undefined ? undefined : (revisions.get(label) ?? revisions.get(`${name}-${label}`));
-    };
+export function templateDigestsOf(cluster: RevisionView, workload: Workload): (pod: PodRecord) => string | undefined {
+  const digests = new Map(revisionsOf(cluster, workload).map(({ name, templateDigest }) => [name, templateDigest]));
+  const { revisionLabel, ownsPodsThrough } = workload.type;
+  if (revisionLabel === undefined || ownsPodsThrough !== undefined) {
+    return ({ profile }) => profile.owner && digests.get(profile.owner.name);
   }
-  const children = digestsByName(childrenOf(cluster, workload));
-  return ({ profile }) => profile.owner && children.get(profile.owner.name);
+  return ({ profile }) => {
+    // A StatefulSet's Pods carry the revision's name, and a DaemonSet's only its hash.
+    const label = own(profile.labels, revisionLabel);
+    return label === undefined ? undefined : (digests.get(label) ?? digests.get(`${workload.name}-${label}`));
+  };
 }

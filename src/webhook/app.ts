@@ -98,7 +98,8 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
     traffic.inFlight += 1;
     const body = bodyReader.read(request);
     try {
-      const call = { stage, review: decodeReview(await body.bytes), url: request.url, arrivedAt };
+      const { url, headers } = request;
+      const call = { stage, review: decodeReview(await body.bytes), url, host: headers.host, arrivedAt };
       const answer = record(call, await decide(call, context()));
       send(begin(response, 200), answer);
     } catch (error) {

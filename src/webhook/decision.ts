@@ -14,6 +14,8 @@ export interface Call {
   readonly stage: WebhookStage;
   readonly review: Review;
   readonly url: string;
+  /** The request's `Host` header. */
+  readonly host?: string | undefined;
   /** On the clock of `performance.now()`. */
   readonly arrivedAt: number;
 }
@@ -47,7 +49,7 @@ export async function decide(call: Call, { snapshot, fresh, policy }: DecisionCo
   const request = evaluationRequestOf(call);
   if (!('stage' in request)) return { allowed: true, evaluation: request, policyDigest };
   try {
-    const context = { snapshot, policy, now: new Date(), budget: new Budget(cpuClock) };
+    const context = { snapshot, policy, now: new Date(), ownHost: call.host, budget: new Budget(cpuClock) };
     const cached = evaluate(request, context);
     if (cached.readsToConfirm.length === 0 || fresh === undefined)
       return verifiedDecision(request, cached, policyDigest);

@@ -73,12 +73,12 @@ describe('a rollback', () => {
     metadata: { ...object.metadata, labels, ...ownedBy(kind, name) },
   });
 
-  test('of a Deployment passes while that revision has a Pod', () => {
+  test('of a Deployment passes to any revision that is stored', () => {
     const replicaSet = owned(workload('ReplicaSet', cpu(4)), 'Deployment', 'web');
     const running = owned(pod(cpu(4)), 'ReplicaSet', 'web');
     const rollBack = (...state: any[]) => capped(deployment(cpu(4)), deployment(cpu(1)), { state });
     expect(rollBack(replicaSet, running)).toBe('warn');
-    expect(rollBack(replicaSet, { ...running, status: { phase: 'Failed' } })).toBe('deny');
+    expect([rollBack(replicaSet), rollBack()]).toEqual(['warn', 'deny']);
     expect(rollBack(owned(replicaSet, 'Deployment', 'other'), running)).toBe('deny');
   });
 

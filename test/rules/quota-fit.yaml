@@ -21,7 +21,7 @@ cases:
     state: [*nearlyFull]
     pod: *halfCore
     findings:
-      - 'deny: the Pod exceeds requests.cpu of ResourceQuota "small": requested 500m, used 700m, hard 1; lower the request to 300m, or raise the quota by 200m'
+      - 'deny: the Pod exceeds requests.cpu of ResourceQuota "small": requested 500m, used 700m, hard 1; lower the request to 300m, or raise the quota by 200m and apply the ResourceQuota first'
   - name: room that a terminating Pod holds
     state:
       - *nearlyFull
@@ -55,17 +55,17 @@ cases:
     state: [*memory]
     object: { <<: *web, spec: { replicas: 4, template: *template } }
     findings:
-      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi'
+      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: a paused Deployment gets a warning at most
     state: [*memory]
     object: { <<: *web, spec: { replicas: 4, paused: true, template: *template } }
     findings:
-      - 'warn: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi'
+      - 'warn: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: a scale-up is charged only its new Pods
     state: [*running, { <<: *web, spec: { replicas: 3, template: *template } }]
     object: { <<: *web, spec: { replicas: 5, template: *template } }
     findings:
-      - 'deny: 5 replicas need 160Mi of requests.memory, but ResourceQuota "small" has 100Mi for this Deployment, enough for 3; set replicas to 3, or raise the quota by 60Mi'
+      - 'deny: 5 replicas need 160Mi of requests.memory, but ResourceQuota "small" has 100Mi for this Deployment, enough for 3; set replicas to 3, or raise the quota by 60Mi and apply the ResourceQuota first'
   - name: a re-apply without replicas in a full quota
     state: [*running, { <<: *web, spec: { replicas: 3, template: *template } }]
     object: { <<: *web, spec: { template: *template } }
@@ -128,18 +128,23 @@ cases:
     state: [{ <<: *quota, spec: { hard: { count/pods: 5 } } }]
     object: { <<: *job, spec: { completions: 8, template: *template } }
     findings:
-      - 'deny: 8 completions need 8 of count/pods, which counts finished Pods too, but ResourceQuota "small" has 5 free; raise the quota by 3'
-  - name: a CronJob of which not one Pod fits
+      - 'deny: 8 completions need 8 of count/pods, which counts finished Pods too, but ResourceQuota "small" has 5 free; raise the quota by 3 and apply the ResourceQuota first'
+  - name: a CronJob of which not one Pod fits today
     state: [*running]
     object:
-      {
+      &nightly {
         apiVersion: batch/v1,
         kind: CronJob,
         metadata: { name: nightly },
         spec: { jobTemplate: { spec: { template: *template } } },
       }
     findings:
-      - 'deny: its Pod needs 32Mi of requests.memory, but ResourceQuota "small" has 4Mi free, enough for none; raise the quota by 28Mi'
+      - 'warn: its Pod needs 32Mi of requests.memory, but ResourceQuota "small" has 4Mi free, enough for none, unless there is more room when it runs; raise the quota by 28Mi'
+  - name: a CronJob whose Pod is larger than the whole quota
+    state: [{ <<: *quota, spec: { hard: { requests.memory: 4Mi } } }]
+    object: *nightly
+    findings:
+      - 'deny: its Pod needs 32Mi of requests.memory, but ResourceQuota "small" has 4Mi free, enough for none; raise the quota by 28Mi and apply the ResourceQuota first'
   - name: a DaemonSet counts the Nodes that it tolerates
     state:
       - { <<: *quota, spec: { hard: { pods: 1 } } }
@@ -148,7 +153,7 @@ cases:
       - { apiVersion: v1, kind: Node, metadata: { name: c }, spec: { taints: [{ key: gpu, effect: NoSchedule }] } }
     object: { apiVersion: apps/v1, kind: DaemonSet, metadata: { name: agent }, spec: { template: *template } }
     findings:
-      - 'deny: Pods on 2 Nodes need a pods count of 2, but ResourceQuota "small" has 1 free, enough for 1; narrow its nodeSelector to 1 Node, or raise the quota by 1'
+      - 'deny: Pods on 2 Nodes need a pods count of 2, but ResourceQuota "small" has 1 free, enough for 1; narrow its nodeSelector to 1 Node, or raise the quota by 1 and apply the ResourceQuota first'
   - name: claims of the default storage class
     state:
       - { <<: *quota, spec: { hard: { fast.storageclass.storage.k8s.io/requests.storage: 50Gi } } }
@@ -159,7 +164,7 @@ cases:
         }
     object: { <<: *db, spec: { replicas: 3, template: *template, volumeClaimTemplates: [*claim] } }
     findings:
-      - 'deny: the new claims of 3 replicas need 60Gi of fast.storageclass.storage.k8s.io/requests.storage, but ResourceQuota "small" has 50Gi free, enough for 2; set replicas to 2, or raise the quota by 10Gi'
+      - 'deny: the new claims of 3 replicas need 60Gi of fast.storageclass.storage.k8s.io/requests.storage, but ResourceQuota "small" has 50Gi free, enough for 2; set replicas to 2, or raise the quota by 10Gi and apply the ResourceQuota first'
   - name: a retained claim is not charged again
     state:
       - { <<: *quota, spec: { hard: { requests.storage: 40Gi } } }
@@ -170,7 +175,7 @@ cases:
     state: [{ <<: *quota, spec: { hard: { count/replicasets.apps: 0 } } }]
     object: { <<: *web, spec: { template: *template } }
     findings:
-      - 'deny: the template needs a new ReplicaSet, but ResourceQuota "small" allows 0 of count/replicasets.apps and 0 exist; raise the quota by 1'
+      - 'deny: the template needs a new ReplicaSet, but ResourceQuota "small" allows 0 of count/replicasets.apps and 0 exist; raise the quota by 1 and apply the ResourceQuota first'
   - name: a lowered quota names the workloads that it breaks
     state: [*running, { <<: *web, spec: { replicas: 3, template: *template } }]
     object: { <<: *quota, spec: { hard: { requests.memory: 64Mi } } }
@@ -198,7 +203,7 @@ cases:
     state: [*memory, { <<: *vpa, spec: { targetRef: *toWeb, updatePolicy: { updateMode: 'Off' } } }]
     object: *fourSmall
     findings:
-      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi'
+      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 25Mi, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: an HPA brings the replicas down to a maximum that fits
     state:
       - *memory
@@ -228,7 +233,7 @@ cases:
         }
     object: { <<: *db, spec: { replicas: 4, updateStrategy: *heldBack, template: *template } }
     findings:
-      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, or raise the quota by 28Mi'
+      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: applying a manifest does not resume what someone has paused
     state:
       - *memory
@@ -237,7 +242,7 @@ cases:
         spec: { paused: true, template: *template }
     object: *fourSmall
     findings:
-      - 'warn: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 22Mi, or raise the quota by 28Mi'
+      - 'warn: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 22Mi, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: unless the last manifest paused it
     state:
       - *memory
@@ -248,7 +253,7 @@ cases:
         spec: { paused: true, template: *template }
     object: *fourSmall
     findings:
-      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 22Mi, or raise the quota by 28Mi'
+      - 'deny: 4 replicas need 128Mi of requests.memory, but ResourceQuota "small" has 100Mi free, enough for 3; set replicas to 3, lower the request to 22Mi, or raise the quota by 28Mi and apply the ResourceQuota first'
   - name: the Pods of an orphaned ReplicaSet that a Deployment adopts are its own
     state:
       - { <<: *quota, spec: { hard: { pods: 1 } } }

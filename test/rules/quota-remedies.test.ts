@@ -81,7 +81,7 @@ const rolling = (rollingUpdate: object) => ({ type: 'RollingUpdate', rollingUpda
 /** What a reader would do on each kind of remedy. */
 const REMEDIES: [RegExp, (situation: Situation, ...values: string[]) => unknown][] = [
   [
-    /^raise the quota by (\S+)$/,
+    /^raise the quota by (\S+)(?: and apply the ResourceQuota first)?$/,
     ({ quota, key }, more) => (quota.spec.hard[key] = plus(quota.spec.hard[key]!, more, key)),
   ],
   [/^set (replicas|parallelism) to (\d+)$/, ({ workload }, field, value) => (specOf(workload)[field] = Number(value))],

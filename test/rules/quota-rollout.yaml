@@ -14,7 +14,7 @@ cases:
     state: [*onePod, *one]
     object: { <<: *web, spec: { template: *second } }
     findings:
-      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
+      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
   - name: the same with Recreate
     state: [*onePod, *one]
     object: { <<: *web, spec: { template: *second, strategy: { type: Recreate } } }
@@ -38,7 +38,7 @@ cases:
     state: [{ <<: *quota, spec: { hard: { cpu: 500m } }, status: { used: { cpu: 300m } } }, *three]
     object: { <<: *web, spec: { replicas: 3, template: *larger } }
     findings:
-      - 'deny: the rollout will never finish: old and new Pods together need 550m of cpu, but ResourceQuota "small" has 500m for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 50m'
+      - 'deny: the rollout will never finish: old and new Pods together need 550m of cpu, but ResourceQuota "small" has 500m for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 50m and apply the ResourceQuota first'
   - name: room for both generations
     state: [{ <<: *quota, spec: { hard: { cpu: 750m } }, status: { used: { cpu: 300m } } }, *three]
     object: { <<: *web, spec: { replicas: 3, template: *larger } }
@@ -99,7 +99,7 @@ cases:
     state: [*onePod, *firstSet, *firstPod, &pausedWeb { <<: *web, spec: { paused: true, template: *second } }]
     object: *updated
     findings:
-      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
+      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
   - name: a rollout that was paused when already stuck may be resumed, as undoing it requires
     state:
       - *onePod

@@ -17,6 +17,16 @@ always:
       - resourcequotas
       - serviceaccounts
   - apiGroups:
+      - admissionregistration.k8s.io
+    verbs:
+      - get
+      - list
+      - watch
+    resources:
+      - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
+      - mutatingwebhookconfigurations
+  - apiGroups:
       - apiregistration.k8s.io
     verbs:
       - get

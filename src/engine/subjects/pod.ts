@@ -15,10 +15,18 @@ import { isFromController, type Environment, type EvaluationRequest } from '../e
 import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
 import { asWritten, findPatches, isEnforcedPatch, withPrediction } from '../pod-patches.ts';
 import { policyTargetOf } from '../policy-target.ts';
+import { allowForOtherMutators } from '../predictions.ts';
 import { revisePatches } from '../reinvocation.ts';
 import { checkPod, onlyOn, type RuleProblem } from '../rule-runner.ts';
 import { recordSupplied } from '../supplied-annotation.ts';
-import { isRefusedByKubernetes, ratchet, verdictOn, verdictOnPatch, type Verdict } from '../verdict.ts';
+import {
+  downgradeDenials,
+  isRefusedByKubernetes,
+  ratchet,
+  verdictOn,
+  verdictOnPatch,
+  type Verdict,
+} from '../verdict.ts';
 import { inspectPod } from './runtime.ts';
 
 const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
@@ -108,8 +116,14 @@ export function podSubject(request: EvaluationRequest, environment: Environment)
   return {
     name,
     target: policyTargetOf({ kind: 'Pod', namespace, name, labels, owner }, requester, environment),
-    judge: (pass) =>
-      oldObject === undefined ? CREATE_JUDGES[stage](pass, subject, request) : judgeUpdate(pass, subject, oldObject),
+    judge(pass) {
+      const judged =
+        oldObject === undefined ? CREATE_JUDGES[stage](pass, subject, request) : judgeUpdate(pass, subject, oldObject);
+      const verdicts = metadata.owner === undefined ? judged : downgradeDenials(judged, isRefusedByKubernetes);
+      // Other webhooks have had their turn with a Pod that is being validated, or that comes from a cluster.
+      const isUnsent = stage === 'manifest' && origin.type === 'create';
+      return isUnsent ? allowForOtherMutators(verdicts, metadata, environment) : verdicts;
+    },
     recordPatches: stage === 'mutate' ? (patches): Edit | undefined => recordSupplied(pod, patches) : undefined,
   };
 }

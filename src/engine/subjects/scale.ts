@@ -14,6 +14,7 @@ import {
 import { predictPod, sidePass, type Pass, type Subject } from '../pass.ts';
 import { templateOf } from '../pod-predictor.ts';
 import { policyTargetOfWorkload } from '../policy-target.ts';
+import { isFromMachine, isPrediction } from '../predictions.ts';
 import { onlyOn } from '../rule-runner.ts';
 import { verdictOn, withReads, type Verdict } from '../verdict.ts';
 import { checkWorkload, judgeWorkload } from './workload.ts';
@@ -30,11 +31,14 @@ function judgeScaleDown(pass: Pass, workload: Workload, old: Workload): Verdict[
 }
 
 /** Whoever scales has not touched the template, and hears of it only where it stops them. */
-function judgeScaleUp(pass: Pass, workload: Workload, old: Workload, byController: boolean): Verdict[] {
+function judgeScaleUp(pass: Pass, workload: Workload, old: Workload, request: EvaluationRequest): Verdict[] {
   const { type, namespace, name } = workload;
-  const stopsPods = ({ problem: { basis } }: Verdict): boolean => basis === 'refused' || basis === 'likely';
-  return judgeWorkload(pass, { workload, old, byController, detailsOf: () => undefined })
-    .filter((one) => one.aboutAllPods || one.action === 'deny' || stopsPods(one))
+  const sender = {
+    byController: isFromController(request, pass.environment),
+    isScaledByMachine: isFromMachine(request),
+  };
+  return judgeWorkload(pass, { workload, old, ...sender, detailsOf: () => undefined })
+    .filter((one) => one.aboutAllPods || one.action === 'deny' || isPrediction(one))
     .map((one) => withReads(one, [{ kind: type.name, namespace, name }]));
 }
 
@@ -54,20 +58,21 @@ export function scaleSubject(
   const { namespace, object, oldObject, requester } = request;
   if (oldObject === undefined) return undefined;
   const [wanted, before] = [replicasOf(object), replicasOf(oldObject)];
-  const byController = isFromController(request, environment);
+
   // An autoscaler's way down was judged ahead, by its minimum.
-  if (wanted === before || (wanted < before && byController)) return undefined;
+  if (wanted === before || (wanted < before && isFromController(request, environment))) return undefined;
   const { name } = readMetadata(object);
   const stored = environment.snapshot.get(kind, namespace, name);
   if (stored === undefined) return wanted > before ? unknownTarget({ kind, namespace, name }, environment) : undefined;
   if (stored.deleting) return undefined;
-  const workload = { ...stored, replicas: wanted };
+  // No release arrives through `scale`.
+  const workload = { ...stored, replicas: wanted, releases: [] };
   return {
     name,
     target: policyTargetOfWorkload(workload, requester, environment),
     judge: (pass) =>
       wanted < before
         ? judgeScaleDown(pass, workload, stored)
-        : judgeScaleUp(pass, workload, { ...stored, replicas: before }, byController),
+        : judgeScaleUp(pass, workload, { ...workload, replicas: before }, request),
   };
 }

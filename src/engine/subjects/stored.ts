@@ -63,7 +63,7 @@ function missedPatches({ environment, runner }: Pass, workload: Workload): Verdi
   });
 }
 
-/** It is judged as if it were created today, with the room that its own Pods hold counted as free. */
+/** It is judged as if it were created today, by itself, with the room that its own Pods hold counted as free. */
 function storedWorkload(workload: Workload, object: JsonObject | undefined, environment: Environment): Subject {
   const details = object && templateDetails(workload.type, object);
   const versions = { workload, old: undefined, byController: false, detailsOf: () => details };
@@ -111,7 +111,7 @@ function storedSubject({ kind, namespace, name, object }: Stored, environment: E
   const record = snapshot.get(kind, namespace, name);
   if (record === undefined) return undefined;
   if ('profile' in record) return storedPod(record, object, environment);
-  if ('template' in record) return storedWorkload(record, object, environment);
+  if ('template' in record) return storedWorkload({ ...record, releases: [] }, object, environment);
   // Where whole workloads are at hand they report the keys that they miss, so their ConfigMap counts as unchanged.
   const change = { record, old: kind === 'ConfigMap' && object ? record : undefined, object: object ?? EMPTY_MAP };
   return {

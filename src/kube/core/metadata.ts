@@ -81,3 +81,6 @@ export function readMetadata(object: JsonObject, namespace?: string): Metadata {
 
 /** The annotation in which `kubectl apply` keeps a copy of the manifest. */
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The API server gives it to every Namespace, and a manifest lacks it. */
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';

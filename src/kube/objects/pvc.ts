@@ -12,6 +12,7 @@ import {
 import type { Quota } from '../admission/quota.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { ONE, type Milli } from '../core/quantity.ts';
+import { readReleases } from '../core/release.ts';
 import { amountOf, resourceList, resources, type Resources } from '../core/resources.ts';
 
 /** A PersistentVolumeClaim, or a StatefulSet's template for one. */
@@ -24,6 +25,7 @@ export interface PvcSize {
 
 export interface Pvc extends PvcSize, Named {
   readonly deleting: boolean;
+  readonly releases: readonly string[];
 }
 
 export interface StorageClass extends Named {
@@ -51,10 +53,18 @@ export function readVolumeClaimTemplates(object: JsonObject): readonly PvcSize[]
   return decodeAt(object, ['spec', 'volumeClaimTemplates'], listOf(claimSize));
 }
 
-export function readPvc(object: JsonObject, { namespace, name, deleting }: Metadata): Pvc {
+export function readPvc(object: JsonObject, metadata: Metadata): Pvc {
+  const { namespace, name, deleting } = metadata;
   const size = claimSize(object);
   const allocated = amountOf(decodeAt(object, ['status', 'allocatedResources'], resourceList), 'storage') ?? 0n;
-  return { ...size, namespace, name, deleting, storage: allocated > size.storage ? allocated : size.storage };
+  return {
+    ...size,
+    namespace,
+    name,
+    deleting,
+    releases: readReleases(object, metadata),
+    storage: allocated > size.storage ? allocated : size.storage,
+  };
 }
 
 export function readStorageClass(object: JsonObject, { namespace, name }: Metadata): StorageClass {

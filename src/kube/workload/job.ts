@@ -7,13 +7,18 @@ export interface JobProgress {
   readonly finished: boolean;
   /** Whether it is deleted, with its Pods, some time after it finishes. */
   readonly expires: boolean;
+  /** Whether `managedBy` hands it to another controller, which may run it in another cluster. */
+  readonly isManagedElsewhere: boolean;
 }
 
 const conditions = listOf(shape<{ type: string; status: string }>({ type: text, status: text }));
+const JOB_CONTROLLER = 'kubernetes.io/job-controller';
 const ENDINGS: ReadonlySet<string> = new Set(['Complete', 'Failed', 'SuccessCriteriaMet', 'FailureTarget']);
 
 export function readJobProgress(object: JsonObject, specPath: readonly string[]): JobProgress {
+  const managedBy = decodeAt(object, [...specPath, 'managedBy'], text);
   return {
+    isManagedElsewhere: managedBy !== '' && managedBy !== JOB_CONTROLLER,
     completions: decodeAt(object, [...specPath, 'completions'], optionalInteger),
     succeeded: decodeAt(object, ['status', 'succeeded'], optionalInteger) ?? 0,
     expires: decodeAt(object, [...specPath, 'ttlSecondsAfterFinished'], optionalInteger) !== undefined,

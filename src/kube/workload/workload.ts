@@ -1,6 +1,7 @@
 import { decodeAt, optional, optionalFlag, optionalInteger, valueAt, type JsonObject } from '../../base/decode.ts';
 import type { Metadata } from '../core/metadata.ts';
 import { isKind, REPLICA_SET, type GroupKind, type ObjectReference } from '../core/reference.ts';
+import { readReleases } from '../core/release.ts';
 import { labelSelector, type LabelSelector } from '../core/selector.ts';
 import { readVolumeClaimTemplates, type PvcSize } from '../objects/pvc.ts';
 import { configKeysOf } from '../pod/data-references.ts';
@@ -16,6 +17,11 @@ import { specPathOf, usesReplicaSets, workloadTypeOf, type WorkloadType } from '
 /** Any object with a Pod template. */
 export interface Workload extends Metadata, GroupKind {
   readonly type: WorkloadType;
+  /** Whether it names any controlling owner, even one that `owner` leaves out. */
+  readonly isOwned: boolean;
+  readonly releases: readonly string[];
+  /** In `check`: it is among the manifests, so what the apply makes of it is known. */
+  readonly isProposed?: boolean;
   /** Its replicas or parallelism. A DaemonSet has neither. */
   readonly replicas: number | undefined;
   /** How many Pods its status says that it has. A manifest has no status. */
@@ -66,6 +72,8 @@ export function readWorkload(type: WorkloadType, object: JsonObject, metadata: M
     group,
     kind,
     type,
+    isOwned: owner !== undefined,
+    releases: readReleases(object, metadata),
     replicas: paths.replicas && (decodeAt(object, paths.replicas, optionalInteger) ?? 1),
     reportedPods: readReportedPods(object),
     paused: paths.paused !== undefined && decodeAt(object, paths.paused, optionalFlag) === true,

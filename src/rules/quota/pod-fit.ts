@@ -3,9 +3,10 @@ import type { PodCharge } from '../../kube/admission/quota.ts';
 import type { Milli } from '../../kube/core/quantity.ts';
 import { SIDE_NOUN } from '../../kube/core/resources.ts';
 import { describeContainer } from '../../kube/pod/pod.ts';
+import { PodPrediction } from '../../simulate/pod/prediction.ts';
+import { holdersOf } from '../../simulate/quota/holders.ts';
 import { exceededByResize, exceededLimits, type UnspecifiedValue } from '../../simulate/quota/pod-admission.ts';
-import { transientPodUsage } from '../../simulate/quota/transient.ts';
-import { isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
+import { countsAnyPod, isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
 import { isSentByController, type PodSubject } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
 import { lowerPod, raiseQuota, type QuotaRuleContext } from './remedies.ts';
@@ -45,17 +46,22 @@ export function* podOverQuota(
   const exceeded = isResize ? exceededByResize(limits, spec, origin.oldPod, context) : exceededLimits(limits, charge);
   for (const { limit, total, requested, lacking } of exceeded) {
     // Kubernetes refuses a controller's Pod by itself, and a storm of them should cost us no more than this.
-    const isTransient = !isSentByController(subject) && lacking <= transientPodUsage(limit, context);
+    const isTransient = !isSentByController(subject) && lacking <= holdersOf(limit, context).transient;
+    const basis = isTransient || !isCounted(limit) ? 'likely' : 'refused';
     const show = (amount: Milli): string => showAmount(amount, limit);
     const figures = `requested ${show(requested)}, used ${show(limit.used)}, hard ${show(limit.hard)}`;
-    const lower = lowerPod(limit, spec, { each: total, most: total - lacking }, context);
+    const lower = lowerPod(limit, PodPrediction.of(subject.pod), { each: total, most: total - lacking }, context);
     yield {
       path: spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
       message: `${isResize ? 'the resize' : 'the Pod'} exceeds ${limit.key} of ${describeQuota(limit)}${isTransient ? ` ${HELD_FOR_NOW}` : ''}: ${figures}`,
-      remedy: either([...(lower.length > 0 ? lower : ['free room in the namespace']), raiseQuota(limit, lacking)]),
+      remedy: either([
+        ...(lower.length > 0 ? lower : ['free room in the namespace']),
+        raiseQuota(limit, lacking, basis),
+      ]),
       key: limitId(limit),
       excess: lacking,
-      basis: isTransient || !isCounted(limit) ? 'likely' : 'refused',
+      basis,
+      holdsForAnyPod: countsAnyPod(limit),
     };
   }
 }

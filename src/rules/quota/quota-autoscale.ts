@@ -14,7 +14,7 @@ import { topWorkloads } from '../../snapshot/workloads.ts';
 import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { raiseQuota, smallerPod } from './remedies.ts';
-import { describeAmount, describePvcNeed, describeRoom } from './wording.ts';
+import { describeAmount, describeDefaults, describePvcNeed, describeRoom } from './wording.ts';
 
 const NEEDS = [...QUOTA_NEEDS, 'ScaledObject'] as const;
 type AutoscaleContext = Context<unknown, (typeof NEEDS)[number]>;
@@ -42,7 +42,7 @@ function* beyondQuota(
     const { limit } = forecast;
     const lacking = forecast.shortfall();
     if (lacking === 0n || lacking <= transientUsageBeside(forecast, context)) continue;
-    const need = `${maxReplicas} replicas need ${describeAmount(forecast.settled(), limit)}`;
+    const need = `${maxReplicas} replicas need ${describeAmount(forecast.settled(), limit)}${describeDefaults(forecast, context)}`;
     const cause = `${need}, but ${describeRoom(forecast)}, enough for ${forecast.capacity() || 'none'}`;
     yield problem(limit, lacking, cause, smallerPod(forecast, context, change.workload.replicas));
   }

@@ -9,12 +9,11 @@ import { planRollout, type RolloutPlan } from '../../simulate/controller/rollout
 import { caveatOf } from '../../simulate/quota/caveats.ts';
 import { forecastPods, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import { leastUnavailable, rolloutPeak } from '../../simulate/quota/rollout.ts';
-import { transientUsageBeside } from '../../simulate/quota/transient.ts';
-import { isCounted, limitId, limitsIn, QUOTA_NEEDS, type QuotaContext } from '../../simulate/quota/usage.ts';
+import { countsAnyPod, isCounted, limitId, limitsIn, QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
 import type { Problem } from '../problem.ts';
 import { defineRule } from '../rule.ts';
-import { raiseQuota } from './remedies.ts';
-import { describeAmount, describeCaveat, describeRoom } from './wording.ts';
+import { raiseQuota, type QuotaRuleContext } from './remedies.ts';
+import { describeAmount, describeCaveat, describeDefaults, describeRoom } from './wording.ts';
 
 /** Strategies under which the rollout finishes under every limit. */
 function otherStrategies({ workload: { type }, wanted }: RolloutPlan, forecasts: readonly PodForecast[]): string[] {
@@ -25,25 +24,30 @@ function otherStrategies({ workload: { type }, wanted }: RolloutPlan, forecasts:
   return [`set maxUnavailable to ${enough}`, ...(usesReplicaSets(type) ? ['use the Recreate strategy'] : [])];
 }
 
-function deadlock(forecast: PodForecast, strategies: readonly string[], context: QuotaContext): Problem {
+function deadlock(forecast: PodForecast, strategies: readonly string[], context: QuotaRuleContext): Problem {
   const { plan, limit, room } = forecast;
   const lacking = forecast.rolloutShortfall();
-  const caveat = caveatOf(forecast, { lacking, transient: transientUsageBeside(forecast, context) }, context);
+  const caveat = caveatOf(forecast, lacking, context);
+  // Pods that an earlier change left outdated are no reason to refuse this one.
+  const basis =
+    caveat === undefined && isCounted(limit) && startsRevision(plan, context.cluster) ? 'refused' : 'likely';
   const outcome = caveat?.code === 'transient-usage' ? 'will wait' : 'will never finish';
   return {
     path: strategyPath(plan.workload),
-    message: `the rollout ${outcome}: old and new Pods together need ${describeAmount(room + lacking, limit)}, but ${describeRoom(forecast)}${describeCaveat(caveat)}`,
-    remedy: either([...strategies, raiseQuota(limit, larger(lacking, forecast.shortfall()))]),
+    message: `the rollout ${outcome}: old and new Pods together need ${describeAmount(room + lacking, limit)}${describeDefaults(forecast, context)}, but ${describeRoom(forecast)}${describeCaveat(caveat)}`,
+    remedy: either([...strategies, raiseQuota(limit, larger(lacking, forecast.shortfall()), basis)]),
     key: limitId(limit),
     excess: lacking,
-    // Pods that an earlier change left outdated are no reason to refuse this one.
-    basis: caveat === undefined && isCounted(limit) && startsRevision(plan, context.cluster) ? 'refused' : 'likely',
+    basis,
+    holdsForAnyPod: countsAnyPod(limit),
   };
 }
 
 /** A ReplicaSet whose Pod is refused backs off for up to 16 minutes, and freed quota does not wake it. */
-function crawl(forecast: PodForecast, pace: Pace, context: QuotaContext): Problem | undefined {
+function crawl(forecast: PodForecast, pace: Pace, context: QuotaRuleContext): Problem | undefined {
   const { plan, limit, room } = forecast;
+  // A rollback may find all the Pods that it needs.
+  if (plan.staying.length >= plan.wanted) return undefined;
   if (!usesReplicaSets(plan.workload.type) || !startsRevision(plan, context.cluster)) return undefined;
   const { need, scalesUp } = rolloutPeak(forecast, pace, context);
   if (need <= room) return undefined;

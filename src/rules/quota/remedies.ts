@@ -2,12 +2,15 @@ import { measureOf, type Measure } from '../../kube/admission/quota.ts';
 import { formatQuantity, roundDown, type Milli } from '../../kube/core/quantity.ts';
 import { amountOf, SIDE_NOUN } from '../../kube/core/resources.ts';
 import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts';
+import type { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { largestPodThatFits, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import type { QUOTA_NEEDS, QuotaLimit } from '../../simulate/quota/usage.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
+import type { Basis } from '../problem.ts';
 import { allBounds } from '../resources/bounds.ts';
 import { addsFault } from '../resources/fill.ts';
 import type { Context } from '../rule.ts';
+import { defaultedContainers } from '../value-source.ts';
 import { showAmount } from './wording.ts';
 
 export type QuotaRuleContext = Context<unknown, (typeof QUOTA_NEEDS)[number]>;
@@ -15,8 +18,10 @@ export type QuotaRuleContext = Context<unknown, (typeof QUOTA_NEEDS)[number]>;
 /** A Pod this many times smaller would not do its work, so that is no advice. */
 const MOST_SHRINKING = 4n;
 
-export function raiseQuota(limit: QuotaLimit, lacking: Milli): string {
-  return `raise the quota by ${showAmount(lacking, limit)}`;
+/** An apply that raises the quota after the workload is denied, so a denial says which comes first. */
+export function raiseQuota(limit: QuotaLimit, lacking: Milli, basis: Basis = 'likely'): string {
+  const order = basis === 'refused' ? ' and apply the ResourceQuota first' : '';
+  return `raise the quota by ${showAmount(lacking, limit)}${order}`;
 }
 
 /** The Pod with the value scaled down in every container, and in its pod-level resources. */
@@ -35,10 +40,11 @@ function shrunk(spec: PodSpec, { side, resource }: Measure, to: Milli, from: Mil
 /** Advises a Pod that adds `most` to the limit in place of `each`, unless no valid Pod is that small. */
 export function lowerPod(
   limit: QuotaLimit,
-  spec: PodSpec,
+  prediction: PodPrediction,
   { each, most }: { readonly each: Milli; readonly most: Milli },
   context: QuotaRuleContext,
 ): string[] {
+  const { spec } = prediction.pod;
   const measure = measureOf(limit.key);
   if (measure === undefined || !FILLABLE_RESOURCES.includes(measure.resource)) return [];
   const { side, resource } = measure;
@@ -48,12 +54,13 @@ export function lowerPod(
   const smaller = shrunk(spec, measure, amount, each - overhead);
   if (amount === 0n || addsFault(spec, smaller, allBounds(limit.quota.namespace, context))) return [];
   const isOneValue = containersOf(spec).length === 1 && spec.resources === undefined;
-  return [`lower the ${isOneValue ? '' : "Pod's total "}${SIDE_NOUN[side]} to ${showAmount(amount, limit)}`];
+  const verb = defaultedContainers(prediction, measure).length === containersOf(spec).length ? 'set' : 'lower';
+  return [`${verb} the ${isOneValue ? '' : "Pod's total "}${SIDE_NOUN[side]} to ${showAmount(amount, limit)}`];
 }
 
 /** Advises a smaller Pod with which all replicas fit and the rollout to it, if one is needed, finishes. */
 export function smallerPod(forecast: PodForecast, context: QuotaRuleContext, running = forecast.plan.wanted): string[] {
   const { plan, limit, each } = forecast;
   const most = largestPodThatFits(forecast, running);
-  return most === undefined ? [] : lowerPod(limit, plan.pod.spec, { each, most }, context);
+  return most === undefined ? [] : lowerPod(limit, context.predictionOf(plan.workload), { each, most }, context);
 }

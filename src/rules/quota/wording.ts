@@ -1,10 +1,13 @@
 import { count } from '../../base/wording.ts';
+import { measureOf } from '../../kube/admission/quota.ts';
 import { formatQuantity, larger, type Milli } from '../../kube/core/quantity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import type { Caveat } from '../../simulate/quota/caveats.ts';
 import type { PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import { pvcCapacity, type PvcForecast } from '../../simulate/quota/pvc-forecast.ts';
 import type { QuotaLimit } from '../../simulate/quota/usage.ts';
+import type { Context } from '../rule.ts';
+import { describeUnwritten } from '../value-source.ts';
 
 export const HELD_FOR_NOW = 'until terminating Pods, Jobs or rollouts free it';
 
@@ -40,6 +43,12 @@ export function describeCaveat(caveat: Caveat | undefined): string {
       return '';
     case 'transient-usage':
       return `, ${HELD_FOR_NOW}`;
+    case 'same-release':
+      return ', unless the rest of its release makes room';
+    case 'autoscaled-neighbours':
+      return ', until autoscalers scale other workloads down';
+    case 'runs-later':
+      return ', unless there is more room when it runs';
     case 'earlier-pods':
       return ', unless its earlier Pods are being deleted';
     case 'partition':
@@ -49,4 +58,18 @@ export function describeCaveat(caveat: Caveat | undefined): string {
     case 'hpa-scales-down':
       return `, unless ${describeObject(caveat.autoscaler)} scales it down`;
   }
+}
+
+/** Where the part of a Pod's cost comes from that the template does not state. */
+export function describeDefaults(
+  { limit, plan: { workload } }: PodForecast,
+  context: Context<unknown, 'LimitRange'>,
+): string {
+  const measure = measureOf(limit.key);
+  if (measure === undefined) return '';
+  return describeUnwritten(
+    context.predictionOf(workload),
+    measure,
+    context.cluster.bestEffort('LimitRange').list(workload.namespace),
+  );
 }

@@ -3,16 +3,24 @@ import { ONE } from '../../kube/core/quantity.ts';
 import { specPathOf } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import type { WorkloadChange } from '../../simulate/context.ts';
-import { caveatOf } from '../../simulate/quota/caveats.ts';
+import { caveatOf, reliefFor } from '../../simulate/quota/caveats.ts';
 import { forecastQuota, type QuotaForecast } from '../../simulate/quota/forecast.ts';
 import { completionsOverLimit, isNoWorse, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import type { PvcForecast } from '../../simulate/quota/pvc-forecast.ts';
 import { replicaSetShortages, type ReplicaSetShortage } from '../../simulate/quota/replica-sets.ts';
-import { transientPvcUsage, transientUsageBeside } from '../../simulate/quota/transient.ts';
-import { isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
+import { releasePvcUsage, transientPvcUsage } from '../../simulate/quota/transient.ts';
+import { countsAnyPod, isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
 import type { Problem } from '../problem.ts';
 import { raiseQuota, smallerPod, type QuotaRuleContext } from './remedies.ts';
-import { describeAmount, describeCaveat, describePvcNeed, describeQuota, describeRoom, showAmount } from './wording.ts';
+import {
+  describeAmount,
+  describeCaveat,
+  describeDefaults,
+  describePvcNeed,
+  describeQuota,
+  describeRoom,
+  showAmount,
+} from './wording.ts';
 
 function describeWanted({ type, job }: Workload, wanted: number): string {
   if (type.pods === 'per-node') return wanted === 1 ? 'a Pod on 1 Node needs' : `Pods on ${wanted} Nodes need`;
@@ -34,25 +42,28 @@ function podsOverLimit(forecast: PodForecast, mostReplicas: number, context: Quo
   } = forecast;
   const { paths } = workload.type;
   const lacking = forecast.shortfall();
-  const transient = transientUsageBeside(forecast, context);
   const capacity = forecast.capacity();
   // A Job gets on as long as one Pod at a time can run.
-  const isBlocked = forecast.shortfall({ wanted: workload.job === undefined ? wanted : 1 }) > transient;
-  const queues = workload.job !== undefined && capacity > 0 ? ', so the rest must queue' : '';
-  const caveat = caveatOf(forecast, { lacking, transient }, context);
+  const queues = workload.job !== undefined && capacity > 0;
+  const caveat = queues
+    ? undefined
+    : caveatOf(forecast, workload.job ? forecast.shortfall({ wanted: 1 }) : lacking, context);
+  // An update that makes nothing worse is a way out, and must pass.
+  const basis =
+    !queues && caveat === undefined && isCounted(limit) && !isNoWorse(forecast, context) ? 'refused' : 'likely';
+  const need = `${describeWanted(workload, wanted)} ${describeAmount(forecast.settled(), limit)}${describeDefaults(forecast, context)}`;
   return {
     path: paths.replicas ?? paths.template,
-    message: `${describeWanted(workload, wanted)} ${describeAmount(forecast.settled(), limit)}, but ${describeRoom(forecast)}, enough for ${capacity || 'none'}${describeCaveat(caveat) || queues}`,
+    message: `${need}, but ${describeRoom(forecast)}, enough for ${capacity || 'none'}${queues ? ', so the rest must queue' : describeCaveat(caveat)}`,
     remedy: either([
       ...fewerPods(workload, mostReplicas),
       ...smallerPod(forecast, context),
-      raiseQuota(limit, lacking),
+      raiseQuota(limit, lacking, basis),
     ]),
     key: limitId(limit),
     excess: lacking,
-    // An update that makes nothing worse is a way out, and must pass.
-    basis:
-      isBlocked && caveat === undefined && isCounted(limit) && !isNoWorse(forecast, context) ? 'refused' : 'likely',
+    basis,
+    holdsForAnyPod: countsAnyPod(limit),
   };
 }
 
@@ -60,14 +71,17 @@ function completionsProblem(forecast: PodForecast, completions: number, context:
   const { plan, limit, room } = forecast;
   const need = BigInt(completions) * ONE;
   const lacking = need - room;
-  const isCertain = isCounted(limit) && lacking > transientUsageBeside(forecast, context);
+  const caveat = reliefFor(forecast, lacking, context);
+  const basis =
+    caveat === undefined && isCounted(limit) && (plan.old === undefined || plan.old.paused) ? 'refused' : 'likely';
   return {
     path: specPathOf(plan.workload.type, 'completions'),
-    message: `${count(completions, 'completion')} need ${describeAmount(need, limit)}, which counts finished Pods too, but ${describeRoom(forecast)}`,
-    remedy: raiseQuota(limit, lacking),
+    message: `${count(completions, 'completion')} need ${describeAmount(need, limit)}, which counts finished Pods too, but ${describeRoom(forecast)}${describeCaveat(caveat)}`,
+    remedy: raiseQuota(limit, lacking, basis),
     key: limitId(limit),
     excess: lacking,
-    basis: isCertain && (plan.old === undefined || plan.old.paused) ? 'refused' : 'likely',
+    basis,
+    holdsForAnyPod: countsAnyPod(limit),
   };
 }
 
@@ -82,24 +96,41 @@ function pvcsOverLimit(
   } = plan;
   const { limit } = forecast;
   const lacking = forecast.shortfall(replicas);
-  const isTransient = lacking <= transientPvcUsage(limit, context);
+  const transient = transientPvcUsage(limit, context);
+  const ofRelease =
+    lacking <= transient + releasePvcUsage(limit, plan, context) ? describeCaveat({ code: 'same-release' }) : '';
+  const caveat = lacking <= transient ? ', until deleted claims free it' : ofRelease;
+  const basis = caveat !== '' || !isCounted(limit) || replicas <= (old?.replicas ?? 0) ? 'likely' : 'refused';
   return {
     path: ['spec', 'volumeClaimTemplates'],
-    message: `${describePvcNeed(forecast, replicas)}${isTransient ? ', until deleted claims free it' : ''}`,
-    remedy: either([...(mostReplicas > 0 ? [`set replicas to ${mostReplicas}`] : []), raiseQuota(limit, lacking)]),
+    message: `${describePvcNeed(forecast, replicas)}${caveat}`,
+    remedy: either([
+      ...(mostReplicas > 0 ? [`set replicas to ${mostReplicas}`] : []),
+      raiseQuota(limit, lacking, basis),
+    ]),
     key: limitId(limit),
     excess: lacking,
-    basis: isTransient || !isCounted(limit) || replicas <= (old?.replicas ?? 0) ? 'likely' : 'refused',
+    basis,
+    holdsForAnyPod: true,
   };
 }
 
-function replicaSetProblem({ limit, lacking, hasUnused, isLasting }: ReplicaSetShortage, { type }: Workload): Problem {
+function replicaSetProblem(
+  { limit, lacking, hasUnused, isLasting, isHeldByRelease }: ReplicaSetShortage,
+  { type }: Workload,
+): Problem {
+  const caveat = isHeldByRelease ? describeCaveat({ code: 'same-release' }) : '';
+  const basis = isLasting && !isHeldByRelease && isCounted(limit) ? 'refused' : 'likely';
   return {
     path: type.paths.template,
-    message: `the template needs a new ReplicaSet, but ${describeQuota(limit)} allows ${showAmount(limit.hard, limit)} of ${limit.key} and ${showAmount(limit.used, limit)} exist`,
-    remedy: either([...(hasUnused ? ['delete old ReplicaSets that have no Pods'] : []), raiseQuota(limit, lacking)]),
+    message: `the template needs a new ReplicaSet, but ${describeQuota(limit)} allows ${showAmount(limit.hard, limit)} of ${limit.key} and ${showAmount(limit.used, limit)} exist${caveat}`,
+    remedy: either([
+      ...(hasUnused ? ['delete old ReplicaSets that have no Pods'] : []),
+      raiseQuota(limit, lacking, basis),
+    ]),
     key: limitId(limit),
-    basis: isLasting && isCounted(limit) ? 'refused' : 'likely',
+    basis,
+    holdsForAnyPod: true,
   };
 }
 

@@ -12,6 +12,7 @@ export interface Cause {
   /** From the Pod's root. */
   readonly path: Path;
   readonly remedy?: string | undefined;
+  readonly lacking?: string;
   /** How far the Node got through the filters. The nearest miss is told first. */
   readonly nearness: number;
 }
@@ -75,6 +76,7 @@ function insufficient({ resource, requested, measure, most }: Extract<Reason, { 
   return {
     text: `without ${formatQuantity(requested, resource)} ${resource} ${measure} (${best})`,
     path: ['spec', 'containers', 0, 'resources', 'requests'],
+    lacking: resource,
     remedy: most > 0n ? `lower the Pod's ${resource} request` : undefined,
     nearness: measure === 'allocatable' ? NEARNESS.small : NEARNESS.full,
   };

@@ -5,15 +5,20 @@ import { placeAmongPods, placeByResources } from '../../simulate/scheduler/place
 import { SCHEDULING_NEEDS } from '../../simulate/scheduler/pod-group.ts';
 import { provisionerOf } from '../../simulate/scheduler/provisioner.ts';
 import { shortfallOf } from '../../simulate/scheduler/schedule.ts';
-import { defineRule, type Context } from '../rule.ts';
+import { defineRule } from '../rule.ts';
 import { nodeFit } from './node-fit.ts';
 import { fitOptions } from './node-pools.ts';
-import { checkPodPlacement, checkWorkloadPlacement, type PlacementJudge } from './placement-checks.ts';
+import {
+  checkPodPlacement,
+  checkWorkloadPlacement,
+  type PlacementJudge,
+  type SchedulingRuleContext,
+} from './placement-checks.ts';
 import { nextRolloutProblem, pendingDaemonsProblem, shortfallProblem } from './wording.ts';
 
 const DEFAULT_FIT = fitOptions.parse({});
 
-function judgeIn(context: Context<unknown, (typeof SCHEDULING_NEEDS)[number]>): PlacementJudge {
+function judgeIn(context: SchedulingRuleContext): PlacementJudge {
   const { cluster } = context;
   const { schedulers, nodePools } = context.optionsOf(nodeFit) ?? DEFAULT_FIT;
   const provisioner = provisionerOf(nodePools);

@@ -4,31 +4,40 @@ import type { WorkloadChange } from '../../simulate/context.ts';
 import { effectiveChange } from '../../simulate/controller/revision.ts';
 import { complexityExcessOf } from '../../simulate/scheduler/complexity-limits.ts';
 import { daemonPodsOf, type DaemonPods } from '../../simulate/scheduler/daemon-pods.ts';
-import { singlePod, type SchedulingContext, type SchedulingView } from '../../simulate/scheduler/pod-group.ts';
+import { singlePod, type SCHEDULING_NEEDS, type SchedulingView } from '../../simulate/scheduler/pod-group.ts';
 import { goesToScheduler } from '../../simulate/scheduler/schedule.ts';
 import { schedulingSteps, type SchedulingStep } from '../../simulate/scheduler/steps.ts';
 import { asScaledWhilePaused } from '../paused.ts';
 import { isSentByController, type PodSubject } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
-import { notCheckedProblem } from './wording.ts';
+import type { Context } from '../rule.ts';
+import { describeUnwritten } from '../value-source.ts';
+import { notCheckedProblem, type PlacementProblem } from './wording.ts';
 
 /** What a rule about placement finds in each case. Paths start at the Pod's root. */
 export interface PlacementJudge {
   readonly schedulers: readonly string[];
-  steps(steps: readonly SchedulingStep[]): Problem | undefined;
-  daemons(daemons: DaemonPods, workload: Workload): Problem | undefined;
+  steps(steps: readonly SchedulingStep[]): PlacementProblem | undefined;
+  daemons(daemons: DaemonPods, workload: Workload): PlacementProblem | undefined;
   /** Asked where the steps find nothing. */
-  afterwards?(change: WorkloadChange): Problem | undefined;
+  afterwards?(change: WorkloadChange): PlacementProblem | undefined;
 }
 
 function placementProblem(
   spec: PodSpec,
   { schedulers }: PlacementJudge,
-  find: () => Problem | undefined,
-): Problem | undefined {
+  find: () => PlacementProblem | undefined,
+): PlacementProblem | undefined {
   if (!goesToScheduler(spec, schedulers)) return undefined;
   const excess = complexityExcessOf(spec);
   return excess === undefined ? find() : notCheckedProblem(excess);
+}
+
+export type SchedulingRuleContext = Context<unknown, (typeof SCHEDULING_NEEDS)[number]>;
+
+function describeRequestSource(resource: string, workload: Workload, context: SchedulingRuleContext): string {
+  const limitRanges = context.cluster.bestEffort('LimitRange').list(workload.namespace);
+  return describeUnwritten(context.predictionOf(workload), { side: 'requests', resource }, limitRanges);
 }
 
 /** A template is judged with its replicas, and a controller's Pod has been judged as a template. */
@@ -43,7 +52,7 @@ export function checkPodPlacement(subject: PodSubject, cluster: SchedulingView, 
 
 export function checkWorkloadPlacement(
   requested: WorkloadChange,
-  context: SchedulingContext,
+  context: SchedulingRuleContext,
   judge: PlacementJudge,
 ): Problem[] {
   const change = effectiveChange(requested, context);
@@ -55,12 +64,8 @@ export function checkWorkloadPlacement(
       ? judge.daemons(daemonPodsOf(change, context), workload)
       : (judge.steps(schedulingSteps(change, context)) ?? (isOfNextTemplate ? judge.afterwards?.(change) : undefined)),
   );
-  return problem === undefined
-    ? []
-    : [
-        {
-          ...asScaledWhilePaused(problem, change, requested),
-          path: [...workload.type.paths.template, ...problem.path],
-        },
-      ];
+  if (problem === undefined) return [];
+  const message = problem.message + (problem.lacking ? describeRequestSource(problem.lacking, workload, context) : '');
+  const path = [...workload.type.paths.template, ...problem.path];
+  return [asScaledWhilePaused({ ...problem, message, path }, change, requested)];
 }

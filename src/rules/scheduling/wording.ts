@@ -26,7 +26,13 @@ const COMPLEXITY_UNITS: Readonly<Record<ComplexityExcess['of'], string>> = {
   kibibytes: 'KiB of selectors and tolerations',
 };
 
+export interface PlacementProblem extends Problem {
+  /** The resource that the nearest Node has too little of. */
+  readonly lacking?: string | undefined;
+}
+
 interface Explanation {
+  readonly lacking: string | undefined;
   /** `2 Nodes with the taint gpu:NoSchedule and 1 cordoned`. */
   readonly text: string;
   /** Of the nearest miss, from the Pod's root. */
@@ -52,6 +58,7 @@ function explain(rejections: readonly Rejection[], namespace: string): Explanati
   return {
     text: nameSome(parts).replace(/ and (\d+) more$/, ' and $1 more causes'),
     path: ranked[0]?.cause.path ?? ['spec'],
+    lacking: ranked[0]?.cause.lacking,
     remedies: [...new Set(ranked.flatMap(({ cause }) => cause.remedy ?? []))].slice(0, MAX_REMEDIES),
   };
 }
@@ -76,7 +83,11 @@ function remediesFor(
 
 // The paths of these problems start at the Pod's root.
 
-export function shortfallProblem(step: SchedulingStep, placement: Placement, cluster: SchedulingView): Problem {
+export function shortfallProblem(
+  step: SchedulingStep,
+  placement: Placement,
+  cluster: SchedulingView,
+): PlacementProblem {
   const { spec, namespace } = step.group;
   if (cluster.nodeIndex().nodes.length === 0) {
     // In a cluster that is still being built, that is news only to a Pod which asks for particular Nodes.
@@ -87,6 +98,7 @@ export function shortfallProblem(step: SchedulingStep, placement: Placement, clu
   const why = explain([...placement.rejections(), ...feasibleNodesFor(step.group, cluster).rejections], namespace);
   return {
     path: why.path,
+    lacking: why.lacking,
     message: `${headline(step, placement.placed)}: ${why.text}`,
     remedy: either([...remediesFor(step, placement.placed, why), ADD_NODE]),
     basis: 'likely',
@@ -106,7 +118,7 @@ export function nextRolloutProblem({ namespace, replicas = 0 }: Workload, reject
 export function pendingDaemonsProblem(
   { group, targets, surges }: DaemonPods,
   { nodes, rejections }: PendingDaemons,
-): Problem | undefined {
+): PlacementProblem | undefined {
   const [first] = nodes.map(({ name }) => name).toSorted();
   if (first === undefined) return undefined;
   const where = nodes.length === 1 ? `Node "${first}"` : `${nodes.length} of ${targets} Nodes, such as "${first}"`;
@@ -114,6 +126,7 @@ export function pendingDaemonsProblem(
   const remedies = [...(surges ? ['set maxSurge to 0 and maxUnavailable to 1'] : []), ...why.remedies];
   return {
     path: why.path,
+    lacking: why.lacking,
     message: `the Pod will stay Pending on ${where}: ${why.text}`,
     remedy: either([...remedies.slice(0, MAX_REMEDIES), 'give it a PriorityClass that preempts']),
     basis: 'likely',

@@ -1,8 +1,7 @@
 import { workloadTypeOf, type WorkloadKind } from '../../kube/workload/types.ts';
 import { isIdle, type Workload } from '../../kube/workload/workload.ts';
-import { isActive } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
-import { childrenOf, podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
+import { childrenOf, revisionsOf } from '../../snapshot/workloads.ts';
 import type { WorkloadChange } from '../context.ts';
 import type { ControllerContext } from './own-pods.ts';
 
@@ -33,12 +32,6 @@ export function triggersRollout({ workload, old }: WorkloadChange): boolean {
   return workload.templateDigest !== old.templateDigest || old.paused;
 }
 
-/** Whether the template is that of an earlier revision which still has Pods. */
-export function isRollback(workload: Workload, cluster: ControllerContext['cluster']): boolean {
-  const digestOf = templateDigestsOf(cluster, workload);
-  return podsOwnedBy(cluster, workload).some((pod) => isActive(pod) && digestOf(pod) === workload.templateDigest);
-}
-
 /** Whose template a paused workload scales with. Undefined if it has no revision yet, or several share the replicas. */
 function revisionWhilePaused(
   workload: Workload,
@@ -67,4 +60,9 @@ export function effectiveChange(change: WorkloadChange, context: ControllerConte
   const scaled = { ...workload, template, templateDigest };
   const pod = templateDigest === workload.templateDigest ? change.pod : context.podOf(scaled);
   return { workload: scaled, old: { ...old, template, templateDigest }, pod };
+}
+
+/** Whether the template is that of a stored revision, as after `kubectl rollout undo`. */
+export function isRollback(workload: Workload, cluster: ControllerContext['cluster']): boolean {
+  return revisionsOf(cluster, workload).some(({ templateDigest }) => templateDigest === workload.templateDigest);
 }

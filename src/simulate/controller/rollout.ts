@@ -128,3 +128,8 @@ export function* rolloutSteps(plan: RolloutPlan, unavailable?: number): Iterable
     yield { updated, oldKept };
   }
 }
+
+/** Whether the workload has all the Pods that it wants, and replaces none. */
+export function createsNoPods({ workload, wanted, staying, outgoing, assumed }: RolloutPlan): boolean {
+  return workload.type.pods !== 'scheduled' && assumed.size === 0 && outgoing.length === 0 && staying.length >= wanted;
+}

@@ -4,11 +4,15 @@ import type { AnyAutoscaler } from '../../kube/objects/autoscaler.ts';
 import { setsRequest } from '../../kube/objects/vertical-autoscaler.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
 import type { PodForecast } from './pod-forecast.ts';
+import { autoscaledUsageBeside, releaseUsageBeside, transientUsageBeside } from './transient.ts';
 import type { QuotaContext } from './usage.ts';
 
 /** What may yet make a failing forecast wrong. */
 export type Caveat =
-  | { readonly code: 'transient-usage' | 'earlier-pods' | 'partition' }
+  | {
+      readonly code:
+        'transient-usage' | 'same-release' | 'autoscaled-neighbours' | 'runs-later' | 'earlier-pods' | 'partition';
+    }
   | { readonly code: 'vpa-resizes' | 'hpa-scales-down'; readonly autoscaler: AnyAutoscaler };
 
 /** A VerticalPodAutoscaler rewrites the requests of each new Pod, and its limits in proportion. */
@@ -41,13 +45,25 @@ function hasEarlierPods({ plan: { old, wanted, staying, outgoing }, each, room }
   return old === undefined && staying.length + outgoing.length > 0 && BigInt(wanted) * each <= room;
 }
 
-/** Undefined if it is certain that `lacking` will be missing. `transient` is the usage that frees itself. */
-export function caveatOf(
-  forecast: PodForecast,
-  { lacking, transient }: { readonly lacking: Milli; readonly transient: Milli },
-  context: QuotaContext,
-): Caveat | undefined {
-  if (lacking <= transient) return { code: 'transient-usage' };
+/** Whose room may yet make up for what is lacking. */
+export function reliefFor(forecast: PodForecast, lacking: Milli, context: QuotaContext): Caveat | undefined {
+  const { job, type } = forecast.plan.workload;
+  let relief = transientUsageBeside(forecast, context);
+  if (lacking <= relief) return { code: 'transient-usage' };
+  relief += releaseUsageBeside(forecast, context);
+  if (lacking <= relief) return { code: 'same-release' };
+  if (job === undefined) return undefined;
+  // Today's usage says little of the hour at which a CronJob runs.
+  if (type.pods === 'scheduled')
+    return lacking <= forecast.limit.hard - forecast.room ? { code: 'runs-later' } : undefined;
+  // A Job can wait for a peak to pass, which replicas that are to run all the time cannot.
+  return lacking <= relief + autoscaledUsageBeside(forecast, context) ? { code: 'autoscaled-neighbours' } : undefined;
+}
+
+/** Undefined if it is certain that `lacking` will be missing. */
+export function caveatOf(forecast: PodForecast, lacking: Milli, context: QuotaContext): Caveat | undefined {
+  const relief = reliefFor(forecast, lacking, context);
+  if (relief !== undefined) return relief;
   if (hasEarlierPods(forecast)) return { code: 'earlier-pods' };
   // A StatefulSet makes the missing Pods below its partition from the revision before.
   if (forecast.plan.addsOutdated) return { code: 'partition' };

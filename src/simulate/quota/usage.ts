@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../base/decode.ts';
-import { readQuota, type Quota } from '../../kube/admission/quota.ts';
+import { countsPods, readQuota, type Quota } from '../../kube/admission/quota.ts';
 import { readMetadata } from '../../kube/core/metadata.ts';
 import type { Milli } from '../../kube/core/quantity.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
@@ -73,4 +73,9 @@ export function storedUsage({ quota, key, used }: QuotaLimit): Milli {
 /** Unique within a namespace. */
 export function limitId({ quota, key }: QuotaLimit): string {
   return `${quota.name} ${key}`;
+}
+
+/** Whether every Pod adds the same to the limit, whatever its spec. */
+export function countsAnyPod({ quota, key }: QuotaLimit): boolean {
+  return countsPods(key) && quota.scopes.length === 0;
 }

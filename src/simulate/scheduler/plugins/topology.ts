@@ -1,4 +1,5 @@
 import { own, type StringMap } from '../../../base/decode.ts';
+import { NAMESPACE_NAME_LABEL } from '../../../kube/core/metadata.ts';
 import { selects, type LabelSelector, type Requirement } from '../../../kube/core/selector.ts';
 import type { PodAffinityTerm } from '../../../kube/pod/placement.ts';
 import type { PodRecord } from '../../../snapshot/pod-record.ts';
@@ -10,8 +11,6 @@ interface Labelled {
 }
 
 type Selecting = Pick<PodAffinityTerm, 'labelSelector' | 'matchLabelKeys'> & { mismatchLabelKeys?: readonly string[] };
-
-const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** The selector with what `matchLabelKeys` and `mismatchLabelKeys` take from the Pod's own labels. */
 export function selectorOf(term: Selecting, labels: StringMap): LabelSelector | undefined {
@@ -43,7 +42,10 @@ export class AffinityTerm {
     const { namespaces, namespaceSelector } = this.term;
     if (namespaceSelector === undefined)
       return namespaces.length > 0 ? namespaces.includes(namespace) : namespace === this.#home;
-    const labels = { ...this.#cluster.bestEffort('Namespace').get('', namespace)?.labels, [NAME_LABEL]: namespace };
+    const labels = {
+      ...this.#cluster.bestEffort('Namespace').get('', namespace)?.labels,
+      [NAMESPACE_NAME_LABEL]: namespace,
+    };
     return namespaces.includes(namespace) || selects(namespaceSelector, labels);
   }
 
