@@ -3,6 +3,7 @@ import { printable } from '../base/printable.ts';
 import type { VerifyOptions } from '../verify/verify.ts';
 import { parseNamespace } from './check.ts';
 import { EXIT_FINDINGS, EXIT_PASSED } from './exit-codes.ts';
+import { printWarning } from './output.ts';
 
 const MAX_TIMEOUT_SECONDS = 3600;
 
@@ -24,7 +25,7 @@ export function addVerifyCommand(program: Command): void {
 
 async function runVerify(options: VerifyOptions): Promise<void> {
   const { verify } = await import('../verify/verify.ts');
-  const { passed, lines } = await verify(options);
+  const { passed, lines } = await verify(options, printWarning);
   process.exitCode = passed ? EXIT_PASSED : EXIT_FINDINGS;
   process.stdout.write(`${passed ? 'OK' : 'FAILED'}: ${lines.map(printable).join('\n')}\n`);
 }

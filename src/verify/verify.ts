@@ -49,8 +49,13 @@ const USUAL_CAUSES = [
 ];
 
 /** Sends dry-run Pods until both stages answer, with the given policy if there is one, or time is up. */
-export async function verify({ namespace, policy, timeout, ...cluster }: VerifyOptions): Promise<VerifyResult> {
-  const wanted = policy === undefined ? undefined : (await loadPolicy(policy)).digest;
+export async function verify(
+  { namespace, policy, timeout, ...cluster }: VerifyOptions,
+  onWarning?: (warning: string) => void,
+): Promise<VerifyResult> {
+  const loaded = policy === undefined ? undefined : await loadPolicy(policy);
+  for (const warning of loaded?.warnings(new Date()) ?? []) onWarning?.(warning);
+  const wanted = loaded?.digest;
   const api = new ApiServer(credentialsFor(cluster), ATTEMPT_MS);
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const end = performance.now() + timeout * 1000;

@@ -20,6 +20,7 @@ describeCluster('our patches beside other webhooks', () => {
   const serving = servingProfiles({
     limited: { 'resource-defaults': { limits: { cpu: '500m' } } },
     promoting: { 'qos-class': { minimum: 'Guaranteed', promote: true } },
+    undefaulted: { 'resource-defaults': { mode: 'off' } },
     closed: { 'service-account-token': { allowOptIn: false } },
     listed: { 'service-account-token': { injectors: [{ annotation: 'example.com/inject' }] } },
   });
@@ -112,6 +113,13 @@ describeCluster('our patches beside other webhooks', () => {
   concurrent("Kuma's label on the namespace keeps the token", async () => {
     const { create } = await namespace('none', { 'kuma.io/sidecar-injection': 'enabled' });
     expect(tokensOf(await create(pod()))).toEqual([true]);
+  });
+
+  concurrent('the log warns of an override under which qos-class denies a bare Pod', async () => {
+    const { dryRun } = await namespace('undefaulted');
+    expect((await dryRun(pod())).body.message).toContain('[qos-class]');
+    const warnings = serving.plimsoll.logs.filter(({ msg }) => msg === 'policy warning').map(({ warning }) => warning);
+    expect(warnings).toEqual([expect.stringMatching(/overrides\[2\].*qos-class will deny/)]);
   });
 
   concurrent('a forged annotation keeps no token', async () => {
