@@ -60,10 +60,10 @@ export function finalize(request: EvaluationRequest, subject: Subject, environme
     findings.push({ rule, action, kind, namespace, name, path, message: problem.message, remedy: problem.remedy });
     if (action === 'patch') patches.push(verdict);
   }
-  const edits: Edit[] = [];
-  for (const patch of patches) for (const edit of editsOf(patch)) edits.push(edit);
   const record = subject.recordPatches?.(patches);
-  if (record !== undefined) edits.push(record);
+  // It goes first, since `patchFor` has to make every edit that comes before the last addition.
+  const edits: Edit[] = record === undefined ? [] : [record];
+  for (const patch of patches) for (const edit of editsOf(patch)) edits.push(edit);
   return {
     name,
     findings,

@@ -22,7 +22,7 @@ export interface Subject {
   /** Differs from the request's where the rules must see the object as stored. */
   readonly environment?: Environment;
   readonly judge: (pass: Pass) => readonly Verdict[];
-  /** The edit that follows the patches that are really made. */
+  /** The edit that records the patches that are really made. */
   readonly recordPatches?: ((patches: readonly Verdict[]) => Edit | undefined) | undefined;
 }
 

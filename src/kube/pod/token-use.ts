@@ -9,10 +9,15 @@ export type TokenUse = 'folder' | 'vault-reference';
 
 /** `/var/run` is a link to `/run`. */
 const FOLDER = /run\/secrets\/kubernetes\.io\/serviceaccount(?![\w-])/;
+const SHORTEST_FOLDER = 'run/secrets/kubernetes.io/serviceaccount'.length;
 const VAULT_REFERENCE = /(?:^|\$\{)(?:>>)?vault:/;
 
+function hasFolder(text: string): boolean {
+  return text.length >= SHORTEST_FOLDER && FOLDER.test(text);
+}
+
 function namesFolder(words: unknown): boolean {
-  return Array.isArray(words) && words.some((word) => typeof word === 'string' && FOLDER.test(word));
+  return Array.isArray(words) && words.some((word) => typeof word === 'string' && hasFolder(word));
 }
 
 function runsWithFolder(handler: unknown): boolean {
@@ -21,7 +26,7 @@ function runsWithFolder(handler: unknown): boolean {
 
 /** A value such as `vault:8200` is only an address. */
 function isVaultReference(value: string): boolean {
-  return VAULT_REFERENCE.test(value) && (value.includes('#') || value.endsWith('vault:login'));
+  return (value.includes('#') || value.endsWith('vault:login')) && VAULT_REFERENCE.test(value);
 }
 
 /** Reads a container as it is on the wire. The values themselves may be secrets, and are not kept. */
@@ -30,13 +35,13 @@ export function tokenUseOf(container: unknown): TokenUse | undefined {
   const { env, command, args, startupProbe, readinessProbe, livenessProbe, lifecycle } = container;
   if (namesFolder(command) || namesFolder(args)) return 'folder';
   if (runsWithFolder(startupProbe) || runsWithFolder(readinessProbe) || runsWithFolder(livenessProbe)) return 'folder';
-  if (runsWithFolder(childOf(lifecycle, 'postStart')) || runsWithFolder(childOf(lifecycle, 'preStop'))) return 'folder';
+  if (isJsonObject(lifecycle) && Object.values(lifecycle).some(runsWithFolder)) return 'folder';
   if (!Array.isArray(env)) return undefined;
   let use: TokenUse | undefined;
   for (const variable of env) {
-    const value = childOf(variable, 'value');
+    const value = isJsonObject(variable) ? variable['value'] : undefined;
     if (typeof value !== 'string') continue;
-    if (FOLDER.test(value)) return 'folder';
+    if (hasFolder(value)) return 'folder';
     if (isVaultReference(value)) use = 'vault-reference';
   }
   return use;

@@ -13,6 +13,8 @@ const LIMIT = 'its limit';
 export class Sources {
   readonly #subject: PodSubject;
   readonly #ranges: readonly LimitRange[];
+  /** By side, resource and amount, as many containers take the same default. */
+  readonly #givers = new Map<string, string>();
 
   constructor(subject: PodSubject, ranges: readonly LimitRange[]) {
     this.#subject = subject;
@@ -30,8 +32,12 @@ export class Sources {
       return typeof holder[2] === 'number' ? LIMIT : 'Kubernetes';
     if (source.step !== 'LimitRange') return undefined;
     const amount = parseQuantity(String(valueAt(prediction.pod, path)));
-    const range = this.#ranges.find(({ defaults }) => amountOf(defaults[side], resource) === amount);
-    return range === undefined ? 'a LimitRange' : `LimitRange "${range.name}"`;
+    const key = `${side} ${resource} ${amount}`;
+    if (!this.#givers.has(key)) {
+      const range = this.#ranges.find(({ defaults }) => amountOf(defaults[side], resource) === amount);
+      this.#givers.set(key, range === undefined ? 'a LimitRange' : `LimitRange "${range.name}"`);
+    }
+    return this.#givers.get(key);
   }
 
   /** To follow a value in a message. Any other `holder` than a `resources` stands for the containers' total. */
