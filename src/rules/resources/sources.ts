@@ -6,6 +6,7 @@ import { parseQuantity } from '../../kube/core/quantity.ts';
 import { amountOf, type Side } from '../../kube/core/resources.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
 import type { PodSubject } from '../pod-subject.ts';
+import { describeSource } from '../value-source.ts';
 
 const LIMIT = 'its limit';
 
@@ -26,7 +27,7 @@ export class Sources {
     const { prediction, origin } = this.#subject;
     const path = [...holder, side, resource];
     const source = prediction.sourceOf(path);
-    if (source.step === 'patch') return `the policy's ${source.rule}`;
+    if (source.step === 'patch') return describeSource(source);
     // A webhook gets a Pod with its requests derived already, and `check` says the same of a Pod as the webhook does.
     if (source.step === 'api-defaults' && origin.type === 'template')
       return typeof holder[2] === 'number' ? LIMIT : 'Kubernetes';
