@@ -1,6 +1,7 @@
 import { interceptions } from '../src/engine/interceptions.ts';
 import { KINDS } from '../src/snapshot/kinds.ts';
-import { send } from '../test/faults/reviews.ts';
+import { reviewOf, send } from '../test/faults/reviews.ts';
+import { deployment, sized } from '../test/support/objects.ts';
 import { GROWING, largestReviewOf, type Growing } from './largest-objects.ts';
 import type { Response } from './load.ts';
 import { printTable } from './measure.ts';
@@ -16,13 +17,24 @@ interface Result {
   readonly isSkipped: boolean;
 }
 
-async function measure(server: Simulation, growing: Growing): Promise<Result> {
-  const url = `https://127.0.0.1:${server.port}/${growing.stage ?? 'validate'}?timeout=30s`;
-  const review = JSON.stringify(largestReviewOf(growing));
+async function review(server: Simulation, stage: string, sent: object): Promise<Response & { readonly cpuMs: number }> {
+  const url = `https://127.0.0.1:${server.port}/${stage}?timeout=30s`;
+  const text = JSON.stringify(sent);
   const before = server.cpuMicroseconds();
-  const { body } = await send(url, review, { ca: server.ca, headers: { 'content-type': 'application/json' } });
-  const { warnings = [] } = (body as { response: Response }).response;
-  const cpuMs = (server.cpuMicroseconds() - before) / 1000;
+  const { body } = await send(url, text, { ca: server.ca, headers: { 'content-type': 'application/json' } });
+  return { ...(body as { response: Response }).response, cpuMs: (server.cpuMicroseconds() - before) / 1000 };
+}
+
+/** A denial waits for fresh reads of the namespace, which are parsed in slices and are no part of the budget. */
+async function confirmedDenialMs(server: Simulation): Promise<number> {
+  const overQuota: unknown = deployment(sized({ limits: { 'example.com/gpu': '1' } }), { replicas: 2 });
+  const { allowed, warnings, cpuMs } = await review(server, 'validate', reviewOf(overQuota, { namespace: 'shop' }));
+  if (allowed) throw new Error(`a Deployment over the quota was admitted: ${warnings?.join('\n')}`);
+  return cpuMs;
+}
+
+async function measure(server: Simulation, growing: Growing): Promise<Result> {
+  const { warnings = [], cpuMs } = await review(server, growing.stage ?? 'validate', largestReviewOf(growing));
   const fault = warnings.find((line) => /not checked(:| because)/.test(line));
   if (fault !== undefined) throw new Error(`${titleOf(growing)} was not judged: ${fault}`);
   return { growing, cpuMs, isSkipped: warnings.some((line) => line.startsWith('[plimsoll] skipped')) };
@@ -51,12 +63,14 @@ export async function limits(node: string, only = ''): Promise<void> {
   const results: Result[] = [];
   for (const growing of GROWING.filter((one) => titleOf(one).includes(only)))
     results.push(await measure(server, growing));
+  const denialMs = await confirmedDenialMs(server);
   const peakMiB = server.peakMiB();
   await server.stop();
 
   const rows = [...new Set(results.map(({ growing }) => growing.kind))].map((kind) => rowOf(kind, results));
   printTable('The largest objects', ['Kind', 'Reviews', 'With a rule skipped', 'Slowest list', 'CPU ms'], rows);
-  console.log(`\nPeak RSS: ${peakMiB.toFixed(0)} MiB`);
+  console.log(`\nA denial with its fresh reads of 10,000 Pods: ${denialMs.toFixed(0)} ms of CPU`);
+  console.log(`Peak RSS: ${peakMiB.toFixed(0)} MiB`);
   const failures = [
     ...kindsWithoutCase().map((kind) => `${kind} is intercepted, but has no case`),
     ...results

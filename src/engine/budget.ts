@@ -9,8 +9,8 @@ interface Allowance {
 }
 
 /** The rules that cannot deny end first, which leaves time for those that can. */
-const FOR_WARNINGS: Allowance = { ruleMs: 120, reviewMs: 200 };
-const FOR_DENIALS: Allowance = { ruleMs: 200, reviewMs: 320 };
+const FOR_WARNINGS: Allowance = { ruleMs: 150, reviewMs: 240 };
+const FOR_DENIALS: Allowance = { ruleMs: 200, reviewMs: 340 };
 
 /** An ordinary review takes fewer, and so is never cut short, even if it meets a long garbage collection. */
 const FREE_STEPS = 20_000;

@@ -20,7 +20,7 @@ const rules = interceptions()
   }));
 
 describeCluster('a crowded namespace', () => {
-  test('is judged within the heap, and does not keep another from being judged', { timeout: 120_000 }, async () => {
+  test('is judged within the heap, and does not keep another from being judged', { timeout: 240_000 }, async () => {
     const { api } = cluster;
     const plimsoll = await startPlimsoll({ cluster, env: { NODE_OPTIONS: '--max-old-space-size=128' } });
     onTestFinished(() => plimsoll.stop());

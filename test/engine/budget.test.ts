@@ -54,14 +54,14 @@ test('endless advice is skipped, and leaves quota-fit its time in this evaluatio
     expect(stopped(evaluation)).toEqual(expect.arrayContaining(endless));
     expect(verdict(evaluation, 'quota-fit')).toBe('deny');
   }
-  expect(clock.now).toBeLessThan(210);
+  expect(clock.now).toBeLessThan(250);
 });
 
 test('one endless rule leaves the others their time, under every choice of defaults', () => {
   const { budget, clock } = withEndless('checkPod', 'resource-units');
   const state = times(5, (index) => limitRange({ default: { cpu: `${index + 1}` } }, `r${index}`));
   expect(stopped(admit(deployment(), { state, budget }))).toEqual(['resource-units']);
-  expect(clock.now).toBeLessThan(130);
+  expect(clock.now).toBeLessThan(160);
 });
 
 test('the sender is told of a skipped rule, unless it only audits', () => {

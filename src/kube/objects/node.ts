@@ -8,6 +8,7 @@ import {
   type JsonObject,
   type StringMap,
 } from '../../base/decode.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { amountsOf, resourceList, type Amounts } from '../core/resources.ts';
 import { hasLabels, meets } from '../core/selector.ts';
@@ -60,6 +61,7 @@ export function tolerates({ key, operator, value = '', effect }: Toleration, tai
 }
 
 export function isTolerated(taint: Taint, tolerations: readonly Toleration[]): boolean {
+  countSteps(tolerations.length);
   return tolerations.some((toleration) => tolerates(toleration, taint));
 }
 

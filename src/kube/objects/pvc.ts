@@ -9,6 +9,7 @@ import {
   type JsonObject,
   type StringMap,
 } from '../../base/decode.ts';
+import { countSteps } from '../../base/steps.ts';
 import type { Quota } from '../admission/quota.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { ONE, type Milli } from '../core/quantity.ts';
@@ -94,6 +95,7 @@ export function isClassKey(key: string): boolean {
 
 /** What a PVC adds to a quota's key. Quotas with scopes are taken to cover none. */
 export function pvcUsage(quota: Quota, key: string, { storage, storageClass }: PvcSize): Milli {
+  countSteps();
   if (quota.scopes.length > 0) return 0n;
   const prefix = `${storageClass}${CLASS_INFIX}`;
   const plain = storageClass && key.startsWith(prefix) ? key.slice(prefix.length) : key;

@@ -1,4 +1,5 @@
 import { isEmpty } from '../../base/decode.ts';
+import { oncePerObject } from '../../base/memo.ts';
 import { statedResources } from '../../kube/pod/cost.ts';
 import { hostPortsOf } from '../../kube/pod/host-ports.ts';
 import { requiredOf } from '../../kube/pod/placement.ts';
@@ -23,8 +24,15 @@ export interface ComplexityExcess {
   readonly most: number;
 }
 
+/** Several rules ask this of the same Pod. */
+const knownExcessOf = oncePerObject((spec: PodSpec) => ({ excess: findExcess(spec) }));
+
 /** Defined where placing the Pod would hold up other reviews. */
 export function complexityExcessOf(spec: PodSpec): ComplexityExcess | undefined {
+  return knownExcessOf(spec).excess;
+}
+
+function findExcess(spec: PodSpec): ComplexityExcess | undefined {
   if (statedResources(spec, 'requests').size > MAX_RESOURCES) return { of: 'resources', most: MAX_RESOURCES };
   if (hostPortsOf(spec).length > MAX_HOST_PORTS) return { of: 'host-ports', most: MAX_HOST_PORTS };
   if (isPlain(spec)) return undefined;
