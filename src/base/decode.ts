@@ -39,7 +39,9 @@ export function own<T>(map: Readonly<Record<string, T>> | undefined, key: string
 }
 
 export function isEmpty(map: object): boolean {
-  return Object.keys(map).length === 0;
+  const { length } = Object.keys(map);
+  countSteps(length);
+  return length === 0;
 }
 
 /** Both maps in one, where `over` wins. On Node 20, adding keys to a spread object is many times slower. */

@@ -23,19 +23,17 @@ export class OverBudget extends Error {
   }
 }
 
-interface Turn {
-  readonly setting: RuleSetting;
-  readonly startedAt: number;
-  isGate: boolean;
-}
-
 /** The CPU time of one review, over all its passes and all its evaluations. */
 export class Budget {
   readonly #clock: () => number;
   #steps = 0;
   #spentMs = 0;
   #resumedAt = 0;
-  #turn: Turn | undefined;
+  /** Whose turn it is. */
+  #setting: RuleSetting | undefined;
+  #isGate = false;
+  /** Turns are timed only once the free steps have been taken. */
+  #startedAt: number | undefined;
   #spentByRule: Map<string, number> | undefined;
   #stopped: Set<string> | undefined;
 
@@ -46,7 +44,7 @@ export class Budget {
 
   /** Whether a rule is running. What it has the engine do, such as to predict a Pod, is part of its turn. */
   get isInTurn(): boolean {
-    return this.#turn !== undefined;
+    return this.#setting !== undefined;
   }
 
   /** Whether there is no time left for anything but gates. */
@@ -69,36 +67,38 @@ export class Budget {
   }
 
   startTurn(setting: RuleSetting, isGate: boolean): void {
-    this.#turn = { setting, isGate, startedAt: this.#clock() };
+    this.#setting = setting;
+    this.#isGate = isGate;
+    this.#startedAt = this.#steps > FREE_STEPS ? this.#clock() : undefined;
   }
 
   /** The rest of the turn can be cut short. */
   leaveGate(): void {
-    if (this.#turn !== undefined) this.#turn.isGate = false;
+    this.#isGate = false;
     this.check();
   }
 
   endTurn(): void {
-    const turn = this.#turn;
-    this.#turn = undefined;
-    if (turn === undefined) return;
-    const spentMs = this.#ruleMs(turn, this.#clock());
-    if (spentMs > 0) (this.#spentByRule ??= new Map()).set(turn.setting.rule.id, spentMs);
+    const setting = this.#setting;
+    this.#setting = undefined;
+    if (setting === undefined || this.#startedAt === undefined) return;
+    (this.#spentByRule ??= new Map()).set(setting.rule.id, this.#ruleMs(setting, this.#clock()));
   }
 
   /** Throws OverBudget if the running rule has to end. */
   check(): void {
-    const turn = this.#turn;
-    if (turn === undefined || turn.isGate || this.#steps <= FREE_STEPS) return;
-    const { ruleMs, reviewMs } = turn.setting.mode === 'enforce' ? FOR_DENIALS : FOR_WARNINGS;
+    const setting = this.#setting;
+    if (setting === undefined || this.#isGate || this.#steps <= FREE_STEPS) return;
+    const { ruleMs, reviewMs } = setting.mode === 'enforce' ? FOR_DENIALS : FOR_WARNINGS;
     const now = this.#clock();
-    if (this.#ruleMs(turn, now) <= ruleMs && this.#reviewMs(now) <= reviewMs) return;
-    (this.#stopped ??= new Set()).add(turn.setting.rule.id);
+    this.#startedAt ??= now;
+    if (this.#ruleMs(setting, now) <= ruleMs && this.#reviewMs(now) <= reviewMs) return;
+    (this.#stopped ??= new Set()).add(setting.rule.id);
     throw new OverBudget();
   }
 
-  #ruleMs({ setting, startedAt }: Turn, now: number): number {
-    return (this.#spentByRule?.get(setting.rule.id) ?? 0) + now - startedAt;
+  #ruleMs({ rule }: RuleSetting, now: number): number {
+    return (this.#spentByRule?.get(rule.id) ?? 0) + now - (this.#startedAt ?? now);
   }
 
   #reviewMs(now: number): number {

@@ -11,7 +11,7 @@ import { HOOKS, type Context, type Hook, type Rule, type RuleTrigger } from '../
 import type { KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ClusterView, UnknownState } from '../snapshot/view.ts';
-import { OverBudget } from './budget.ts';
+import { OverBudget, type Budget } from './budget.ts';
 import type { Environment, Unjudged } from './evaluation.ts';
 
 /** A rule's problem before it has been given its action. */
@@ -76,13 +76,19 @@ export class RuleRunner {
   readonly #settings: Settings;
   readonly #environment: Environment;
   readonly #pods: PodSource;
+  /** A runner that is made during a rule's turn has none: its work is part of that turn. */
+  readonly #budget: Budget | undefined;
   readonly #kindsLeftOut: readonly KindName[];
+  #cluster: ClusterView;
+  #isInGate = false;
 
   constructor(environment: Environment, target: MatchTarget, pods: PodSource) {
     this.#settings = environment.policy.settingsFor(target);
     this.target = target;
     this.#environment = environment;
     this.#pods = pods;
+    this.#budget = environment.budget?.isInTurn ? undefined : environment.budget;
+    this.#cluster = new ClusterView(environment.snapshot);
     this.#kindsLeftOut = environment.snapshot.kindsLeftOut(target.namespace);
   }
 
@@ -101,7 +107,9 @@ export class RuleRunner {
   /** Exceptions are matched against `target`. */
   runOne(setting: RuleSetting, check: Check, target = this.target): readonly RuleProblem[] {
     const { rule } = setting;
-    const cluster = new ClusterView(this.#environment.snapshot);
+    // Each rule's reads are its own, and most rules make none.
+    if (this.#cluster.reads.length > 0) this.#cluster = new ClusterView(this.#environment.snapshot);
+    const cluster = this.#cluster;
     const problems = this.#problemsOf(setting, check, cluster);
     if (problems.length === 0) return EMPTY_LIST;
     const { policy, now } = this.#environment;
@@ -120,20 +128,16 @@ export class RuleRunner {
 
   #problemsOf(setting: RuleSetting, check: Check, cluster: ClusterView): readonly Problem[] {
     const { rule, options } = setting;
-    const budget = this.#environment.budget?.isInTurn ? undefined : this.#environment.budget;
+    const budget = this.#budget;
     const problems: Problem[] = [];
-    let inGate = isGate(setting, check.hook);
-    const endGate = (): void => {
-      inGate = false;
-      budget?.leaveGate();
-    };
+    this.#isInGate = isGate(setting, check.hook);
     let unknown: UnknownState | undefined;
-    budget?.startTurn(setting, inGate);
+    budget?.startTurn(setting, this.#isInGate);
     try {
       const found = check.call(rule, {
         options,
         cluster,
-        endGate,
+        endGate: this.#endGate,
         optionsOf: this.#optionsOf,
         podOf: this.#pods.podOf,
         predictionOf: this.#pods.predictionOf,
@@ -162,7 +166,7 @@ export class RuleRunner {
     if (unknown === undefined) return problems;
     const isTooLarge = unknown.coverage === 'too-large';
     this.#skip(setting, unknown.message, isTooLarge ? 'cache' : undefined);
-    if (isTooLarge && inGate) this.openGates.push(rule);
+    if (isTooLarge && this.#isInGate) this.openGates.push(rule);
     return leftOut === undefined ? problems : problems.filter((one) => holdsOnPart(one, setting, check.hook));
   }
 
@@ -187,6 +191,11 @@ export class RuleRunner {
       ...(limit && mode !== 'audit' && { warns: true }),
     });
   }
+
+  readonly #endGate = (): void => {
+    this.#isInGate = false;
+    this.#budget?.leaveGate();
+  };
 
   readonly #optionsOf = <T>({ id }: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined =>
     this.#settings.find(({ rule }) => rule.id === id)?.options as T | undefined;

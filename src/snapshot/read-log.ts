@@ -16,8 +16,9 @@ export class ReadLog {
 
   #has(read: Read): boolean {
     if (this.reads.length > MOST_SCANNED) return (this.#keys ??= new Set(this.reads.map(readKey))).has(readKey(read));
-    return this.reads.some(
-      ({ kind, namespace, name }) => kind === read.kind && namespace === read.namespace && name === read.name,
-    );
+    for (const { kind, namespace, name } of this.reads) {
+      if (kind === read.kind && namespace === read.namespace && name === read.name) return true;
+    }
+    return false;
   }
 }

@@ -61,7 +61,7 @@ test('one endless rule leaves the others their time, under every choice of defau
   const { budget, clock } = withEndless('checkPod', 'resource-units');
   const state = times(5, (index) => limitRange({ default: { cpu: `${index + 1}` } }, `r${index}`));
   expect(stopped(admit(deployment(), { state, budget }))).toEqual(['resource-units']);
-  expect(clock.now).toBeLessThan(160);
+  expect(clock.now).toBeLessThan(180);
 });
 
 test('the sender is told of a skipped rule, unless it only audits', () => {

@@ -1,5 +1,5 @@
 import { isEmpty } from '../../base/decode.ts';
-import { oncePerObject } from '../../base/memo.ts';
+import { countSteps } from '../../base/steps.ts';
 import { statedResources } from '../../kube/pod/cost.ts';
 import { hostPortsOf } from '../../kube/pod/host-ports.ts';
 import { requiredOf } from '../../kube/pod/placement.ts';
@@ -24,19 +24,13 @@ export interface ComplexityExcess {
   readonly most: number;
 }
 
-/** Several rules ask this of the same Pod. */
-const knownExcessOf = oncePerObject((spec: PodSpec) => ({ excess: findExcess(spec) }));
-
 /** Defined where placing the Pod would hold up other reviews. */
 export function complexityExcessOf(spec: PodSpec): ComplexityExcess | undefined {
-  return knownExcessOf(spec).excess;
-}
-
-function findExcess(spec: PodSpec): ComplexityExcess | undefined {
   if (statedResources(spec, 'requests').size > MAX_RESOURCES) return { of: 'resources', most: MAX_RESOURCES };
   if (hostPortsOf(spec).length > MAX_HOST_PORTS) return { of: 'host-ports', most: MAX_HOST_PORTS };
   if (isPlain(spec)) return undefined;
   const { nodeSelector, affinity, tolerations, topologySpreadConstraints: spreads } = spec;
+  countSteps(tolerations.length + spreads.length);
   const terms = [...requiredOf(affinity?.podAffinity), ...requiredOf(affinity?.podAntiAffinity)];
   if (spreads.length + terms.length > MAX_POD_TERMS) return { of: 'pod-terms', most: MAX_POD_TERMS };
   const selectors = [
