@@ -28,11 +28,11 @@ export class Budget {
   readonly #clock: () => number;
   #steps = 0;
   #spentMs = 0;
-  #resumedAt = 0;
+  /** The clock is read only once the free steps have been taken. */
+  #resumedAt: number | undefined;
   /** Whose turn it is. */
   #setting: RuleSetting | undefined;
   #isGate = false;
-  /** Turns are timed only once the free steps have been taken. */
   #startedAt: number | undefined;
   #spentByRule: Map<string, number> | undefined;
   #stopped: Set<string> | undefined;
@@ -58,11 +58,11 @@ export class Budget {
 
   /** Charges one evaluation. Between two of them the process works for other reviews. */
   charge<T>(evaluation: () => T): T {
-    this.#resumedAt = this.#clock();
+    this.#resumedAt = this.#steps > FREE_STEPS ? this.#clock() : undefined;
     try {
       return watchSteps(this.#onSteps, evaluation);
     } finally {
-      this.#spentMs += this.#clock() - this.#resumedAt;
+      if (this.#resumedAt !== undefined) this.#spentMs = this.#reviewMs(this.#clock());
     }
   }
 
@@ -102,11 +102,12 @@ export class Budget {
   }
 
   #reviewMs(now: number): number {
-    return this.#spentMs + now - this.#resumedAt;
+    return this.#spentMs + now - (this.#resumedAt ?? now);
   }
 
   readonly #onSteps = (steps: number): void => {
     this.#steps += steps;
+    if (this.#steps > FREE_STEPS) this.#resumedAt ??= this.#clock();
     this.check();
   };
 }

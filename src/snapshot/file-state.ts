@@ -7,7 +7,7 @@ import type { Amounts } from '../kube/core/resources.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import { kindNameOf, toRecord } from './kinds.ts';
 import { LayeredSnapshot } from './layered.ts';
-import { countUsage } from './quota-usage.ts';
+import { usageCounter } from './quota-usage.ts';
 import type { Snapshot, Unread } from './snapshot.ts';
 import { Store } from './store.ts';
 
@@ -92,13 +92,8 @@ export class FileState {
 
   #counted(quota: Quota): Quota {
     const used = new Map(quota.used);
-    for (const key of quota.hard.keys()) {
-      if (!used.has(key))
-        used.set(
-          key,
-          countUsage(quota, key, (kind) => this.#store.list(kind, quota.namespace)),
-        );
-    }
+    const count = usageCounter(quota, (kind) => this.#store.list(kind, quota.namespace));
+    for (const key of quota.hard.keys()) if (!used.has(key)) used.set(key, count(key));
     return { ...quota, used };
   }
 

@@ -29,17 +29,22 @@ const talliesOf = oncePerList((pods: readonly PodRecord[]) => {
   return { all, byResource: indexBy(all, ({ sample }) => resourcesOf(sample.profile.charge)) };
 });
 
-/** What the quota controller would count for a key, given the namespace's objects. Keys that we never charge give 0. */
-export function countUsage(
+/**
+ * Makes a function that tells what the quota controller would count for a key, given the namespace's objects.
+ * Keys that we never charge give 0.
+ */
+export function usageCounter(
   quota: Quota,
-  key: string,
   list: <K extends CountedKind>(kind: K) => readonly RecordOf<K>[],
-): Milli {
-  if (key === REPLICA_SETS_KEY) return BigInt(list('ReplicaSet').length) * ONE;
-  if (isPvcKey(key)) return list('PersistentVolumeClaim').reduce((sum, one) => sum + pvcUsage(quota, key, one), 0n);
-  const measure = measureOf(key);
-  if (!countsPods(key) && measure === undefined) return 0n;
-  const { all, byResource } = talliesOf(list('Pod'));
-  const tallies = measure === undefined ? all : (byResource.get(measure.resource) ?? []);
-  return tallies.reduce((sum, { sample, pods }) => sum + pods * recordUsage(quota, key, sample), 0n);
+): (key: string) => Milli {
+  let pods: readonly PodRecord[] | undefined;
+  return (key) => {
+    if (key === REPLICA_SETS_KEY) return BigInt(list('ReplicaSet').length) * ONE;
+    if (isPvcKey(key)) return list('PersistentVolumeClaim').reduce((sum, one) => sum + pvcUsage(quota, key, one), 0n);
+    const measure = measureOf(key);
+    if (!countsPods(key) && measure === undefined) return 0n;
+    const { all, byResource } = talliesOf((pods ??= list('Pod')));
+    const tallies = measure === undefined ? all : (byResource.get(measure.resource) ?? []);
+    return tallies.reduce((sum, tally) => sum + tally.pods * recordUsage(quota, key, tally.sample), 0n);
+  };
 }

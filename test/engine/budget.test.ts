@@ -54,7 +54,7 @@ test('endless advice is skipped, and leaves quota-fit its time in this evaluatio
     expect(stopped(evaluation)).toEqual(expect.arrayContaining(endless));
     expect(verdict(evaluation, 'quota-fit')).toBe('deny');
   }
-  expect(clock.now).toBeLessThan(250);
+  expect(clock.now).toBeLessThan(280);
 });
 
 test('one endless rule leaves the others their time, under every choice of defaults', () => {

@@ -4,7 +4,7 @@ import { readMetadata } from '../../kube/core/metadata.ts';
 import type { Milli } from '../../kube/core/quantity.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { recordUsage, type PodRecord } from '../../snapshot/pod-record.ts';
-import { countUsage } from '../../snapshot/quota-usage.ts';
+import { usageCounter } from '../../snapshot/quota-usage.ts';
 import type { SimulationContext } from '../context.ts';
 
 /** What every forecast of a quota can depend on. */
@@ -41,9 +41,11 @@ export function usageOf({ quota, key }: QuotaLimit, pods: readonly PodRecord[]):
 function limitsOf(quotas: readonly Quota[], { cluster }: QuotaContext): QuotaLimit[] {
   const limits: QuotaLimit[] = [];
   for (const quota of quotas) {
+    let count: ((key: string) => Milli) | undefined;
     for (const [key, hard] of quota.hard) {
       const used =
-        quota.used.get(key) ?? countUsage(quota, key, (kind) => cluster.bestEffort(kind).list(quota.namespace));
+        quota.used.get(key) ??
+        (count ??= usageCounter(quota, (kind) => cluster.bestEffort(kind).list(quota.namespace)))(key);
       limits.push({ quota, key, hard, used });
     }
   }
