@@ -9,7 +9,9 @@ export function watchRefusals(cluster: TestCluster) {
   const stop = watch(cluster, '/api/v1/events?fieldSelector=type=Warning', (type, event) => {
     if (type === 'DELETED' || !REASONS.has(event.reason)) return;
     const { namespace, kind, name } = event.involvedObject;
-    byNamespace.get(namespace)?.push({ of: `${kind}/${name}`, message: event.message });
+    // Each attempt has a Pod of another name.
+    const message = event.message.replace(/^.*?(?=is forbidden|is invalid)/, `${kind}/${name}: `);
+    byNamespace.get(namespace)?.push({ of: `${kind}/${name}`, message });
   });
   const since = (namespace: string) => byNamespace.get(namespace) ?? [];
   return {
@@ -17,11 +19,8 @@ export function watchRefusals(cluster: TestCluster) {
     /** Starts the record of a namespace afresh. */
     record: (namespace: string) => void byNamespace.set(namespace, []),
     all: (namespace: string) => [...new Set(since(namespace).map(({ message }) => message))],
-    /** The last refusal of each controlled object whose `Kind/name` passes the test. */
-    last: (namespace: string, isWanted = (_of: string) => true) =>
-      [...new Map(since(namespace).map(({ of, message }) => [of, message]))]
-        .filter(([of]) => isWanted(of))
-        .map(([, message]) => message),
+    /** The last refusal of each controlled object. */
+    last: (namespace: string) => [...new Map(since(namespace).map(({ of, message }) => [of, message])).values()],
   };
 }
 
