@@ -16,7 +16,8 @@ const BATCH_SIZE = 75;
 const HELMS_AT_ONCE = 3;
 /** An arm is stuck once its controllers have been woken this often in a row to no effect. */
 const IDLE_ROUNDS = 2;
-const MOST_SETUP_ROUNDS = 30;
+/** A guard against a scenario that never comes to rest. */
+const MOST_ROUNDS = 100;
 const MOST_ATTEMPTS = 3;
 const OPERATOR_RIGHTS = [
   { apiGroups: ['apps'], resources: ['deployments', 'deployments/scale', 'replicasets'], verbs: ['create', 'patch'] },
@@ -34,7 +35,7 @@ const namespacesOf = (arms: Iterable<Arm>) => [...arms].map(({ namespace }) => n
 async function install({ controllers }: Stage, arms: Arm[]) {
   await inTurns(arms, (arm) => arm.install(), HELMS_AT_ONCE);
   for (let waiting = arms, round = 0; waiting.length > 0; round++) {
-    if (round === MOST_SETUP_ROUNDS) throw new Error(`Never installed: ${namespacesOf(waiting).join(', ')}`);
+    if (round === MOST_ROUNDS) throw new Error(`Never installed: ${namespacesOf(waiting).join(', ')}`);
     await controllers.settle(namespacesOf(waiting), 300);
     const isInstalled = await inTurns(waiting, (arm) => arm.isInstalled());
     waiting = waiting.filter((_, index) => !isInstalled[index]);
@@ -45,7 +46,8 @@ async function install({ controllers }: Stage, arms: Arm[]) {
 
 async function runToEnd({ controllers }: Stage, arms: Arm[]) {
   const idleRounds = new Map(arms.map((arm) => [arm, 0]));
-  for (let wokenAt = 0; idleRounds.size > 0;) {
+  for (let wokenAt = 0, round = 0; idleRounds.size > 0; round++) {
+    if (round === MOST_ROUNDS) throw new Error(`Never at rest: ${namespacesOf(idleRounds.keys()).join(', ')}`);
     const changedAt = await controllers.settle(namespacesOf(idleRounds.keys()));
     const since = wokenAt;
     wokenAt = Date.now();
@@ -86,6 +88,7 @@ async function runBatch(stage: Stage, seeds: number[], attempt = 1): Promise<Tri
   });
   const arms = pairs.flatMap(({ alone, guarded }) => [alone, guarded]);
   await install(stage, arms);
+  console.error(`releases: installed ${seeds.length} scenarios from seed ${seeds[0]}`);
   await inTurns(pairs, ({ guarded }) => plimsoll.cover(guarded.namespace));
   await controllers.settle(namespacesOf(arms), 300);
   const ends = await release(stage, arms);
