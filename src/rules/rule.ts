@@ -40,7 +40,7 @@ export interface Context<O = unknown, N extends KindName = KindName> extends Sim
   /** Says that the policy forbids nothing in what the hook has yet to report, so that the budget may cut it short. */
   readonly endGate: () => void;
   /** How the Pod of a workload's template comes about, for a message that has to say where a value is from. */
-  predictionOf(workload: Workload): PodPrediction;
+  readonly predictionOf: (workload: Workload) => PodPrediction;
   /** Another rule's options for the same object, unless that rule is off. */
   optionsOf<T>(rule: { readonly id: string; readonly options: z.ZodType<T> }): T | undefined;
 }

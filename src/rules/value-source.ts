@@ -1,60 +1,92 @@
+import { valueAt } from '../base/decode.ts';
 import { indexBy } from '../base/list-index.ts';
-import { nameSome } from '../base/wording.ts';
+import type { Path } from '../base/path.ts';
+import { joinWords, nameSome } from '../base/wording.ts';
 import type { LimitRange } from '../kube/admission/limit-range.ts';
 import type { Measure } from '../kube/admission/quota.ts';
-import { amountOf, SIDE_NOUN } from '../kube/core/resources.ts';
+import { parseQuantity } from '../kube/core/quantity.ts';
+import { amountOf, SIDE_NOUN, type Side } from '../kube/core/resources.ts';
 import { containersOf, describeContainer, type PlacedContainer } from '../kube/pod/pod.ts';
-import type { PodPrediction, ValueSource } from '../simulate/pod/prediction.ts';
+import type { Workload } from '../kube/workload/workload.ts';
+import type { PodPrediction } from '../simulate/pod/prediction.ts';
+import type { PodSubject } from './pod-subject.ts';
+import type { Context } from './rule.ts';
 
-/** Completes "comes from". */
-export function describeSource(source: ValueSource): string {
-  switch (source.step) {
-    case 'written':
-      return 'the manifest';
-    case 'api-defaults':
-      return 'its limit';
-    case 'LimitRange':
-      return "a LimitRange's default";
-    case 'default-tolerations':
-      return "Kubernetes' defaults";
-    case 'RuntimeClass':
-    case 'PriorityClass':
-      return `${source.step} "${source.name}"`;
-    case 'patch':
-      return `the policy's ${source.rule}`;
+const LIMIT = 'its limit';
+
+type SourceContext = Pick<Context<unknown, 'LimitRange'>, 'cluster' | 'predictionOf'>;
+
+/** Tells where a Pod's requests and limits come from, for those that its author did not write. */
+export class Sources {
+  readonly prediction: PodPrediction;
+  readonly #isTemplate: boolean;
+  readonly #ranges: readonly LimitRange[];
+  /** By side, resource and amount, as many containers take the same default. */
+  readonly #givers = new Map<string, string>();
+
+  private constructor(prediction: PodPrediction, isTemplate: boolean, ranges: readonly LimitRange[]) {
+    this.prediction = prediction;
+    this.#isTemplate = isTemplate;
+    this.#ranges = ranges;
   }
-}
 
-interface DefaultedContainer extends PlacedContainer {
-  readonly source: ValueSource;
-}
+  static ofPod({ namespace, origin, prediction }: PodSubject, { cluster }: SourceContext): Sources {
+    return new Sources(prediction, origin.type === 'template', cluster.bestEffort('LimitRange').list(namespace));
+  }
 
-/** The containers that have this value without having written it. */
-export function defaultedContainers(prediction: PodPrediction, { side, resource }: Measure): DefaultedContainer[] {
-  return containersOf(prediction.pod.spec).flatMap((placed) => {
-    const source = prediction.sourceOf([...placed.path, 'resources', side, resource]);
-    return source.step === 'written' ? [] : [{ ...placed, source }];
-  });
-}
+  static ofTemplate(workload: Workload, { cluster, predictionOf }: SourceContext): Sources {
+    return new Sources(predictionOf(workload), true, cluster.bestEffort('LimitRange').list(workload.namespace));
+  }
 
-/** ` (container "app" gets its cpu request from ...)`, for the part of a Pod's cost that its author did not write. */
-export function describeUnwritten(
-  prediction: PodPrediction,
-  measure: Measure,
-  limitRanges: readonly LimitRange[],
-): string {
-  const { side, resource } = measure;
-  const sourceText = ({ source, container }: DefaultedContainer): string[] => {
-    const amount = amountOf(container.resources[side], resource);
-    const range =
-      source.step === 'LimitRange' && limitRanges.find(({ defaults }) => amountOf(defaults[side], resource) === amount);
-    return [range ? `LimitRange "${range.name}"` : describeSource(source)];
-  };
-  const parts = [...indexBy(defaultedContainers(prediction, measure), sourceText)].map(([source, containers]) => {
-    const gets = containers.length === 1 ? 'gets its' : 'each get the';
-    return `${nameSome(containers.map(describeContainer))} ${gets} ${resource} ${SIDE_NOUN[side]} from ${source}`;
-  });
-  const overhead = prediction.sourceOf(['spec', 'overhead', resource]);
-  if (overhead.step !== 'written') parts.push(`${describeSource(overhead)} adds overhead`);
-  return parts.length === 0 ? '' : ` (${nameSome(parts)})`;
+  /** What gave the value in the `resources` at `holder`. Undefined if it was written. */
+  of(holder: Path, side: Side, resource: string): string | undefined {
+    const { prediction } = this;
+    const path = [...holder, side, resource];
+    const source = prediction.sourceOf(path);
+    if (source.step === 'patch') return `the policy's ${source.rule}`;
+    // A webhook gets a Pod with its requests derived already, and `check` says the same of a Pod as the webhook does.
+    if (source.step === 'api-defaults' && this.#isTemplate) return typeof holder[2] === 'number' ? LIMIT : 'Kubernetes';
+    if (source.step !== 'LimitRange') return undefined;
+    const amount = parseQuantity(String(valueAt(prediction.pod, path)));
+    const key = `${side} ${resource} ${amount}`;
+    if (!this.#givers.has(key)) {
+      const range = this.#ranges.find(({ defaults }) => amountOf(defaults[side], resource) === amount);
+      this.#givers.set(key, range === undefined ? 'a LimitRange' : `LimitRange "${range.name}"`);
+    }
+    return this.#givers.get(key);
+  }
+
+  /** To follow a value in a message. Any other `holder` than a `resources` stands for the containers' total. */
+  note(holder: Path, side: Side, resource: string): string {
+    const isTotal =
+      holder.at(-1) !== 'resources' || valueAt(this.prediction.pod, [...holder, side, resource]) === undefined;
+    if (!isTotal) {
+      const source = this.of(holder, side, resource);
+      return source === undefined ? '' : ` (${source === LIMIT ? 'taken from' : 'the default of'} ${source})`;
+    }
+    const all = containersOf(this.prediction.pod.spec).flatMap(
+      ({ path }) => this.of([...path, 'resources'], side, resource) ?? [],
+    );
+    const defaults = [...new Set(all)].filter((source) => source !== LIMIT);
+    return defaults.length === 0 ? '' : ` (with defaults of ${joinWords(defaults)})`;
+  }
+
+  /** Whether no container states the value itself. */
+  isUnwritten({ side, resource }: Measure): boolean {
+    return containersOf(this.prediction.pod.spec).every(({ path }) => this.of([...path, 'resources'], side, resource));
+  }
+
+  /** ` (container "app" gets its cpu request from ...)`, for the part of a Pod's cost that its author did not write. */
+  noteOnCost({ side, resource }: Measure): string {
+    const sourceOf = ({ path }: PlacedContainer): string[] =>
+      [this.of([...path, 'resources'], side, resource) ?? []].flat();
+    const parts = [...indexBy(containersOf(this.prediction.pod.spec), sourceOf)].map(([source, containers]) => {
+      const gets = containers.length === 1 ? 'gets its' : 'each get the';
+      return `${nameSome(containers.map(describeContainer))} ${gets} ${resource} ${SIDE_NOUN[side]} from ${source}`;
+    });
+    const { overhead, runtimeClassName } = this.prediction.pod.spec;
+    if (runtimeClassName && amountOf(overhead, resource))
+      parts.push(`RuntimeClass "${runtimeClassName}" adds overhead`);
+    return parts.length === 0 ? '' : ` (${nameSome(parts)})`;
+  }
 }

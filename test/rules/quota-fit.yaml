@@ -22,6 +22,11 @@ cases:
     pod: *halfCore
     findings:
       - 'deny: the Pod exceeds requests.cpu of ResourceQuota "small": requested 500m, used 700m, hard 1; lower the request to 300m, or raise the quota by 200m and apply the ResourceQuota first'
+  - name: a Pod over the quota by the policy's default
+    state: [*nearlyFull]
+    pod: { containers: [{ name: a, resources: { requests: { cpu: 250m } } }, { name: b }] }
+    findings:
+      - 'deny: the Pod exceeds requests.cpu of ResourceQuota "small": requested 350m, used 700m, hard 1 (container "b" gets its cpu request from the policy''s resource-defaults); lower the Pod''s total request to 300m, or raise the quota by 50m and apply the ResourceQuota first'
   - name: room that a terminating Pod holds
     state:
       - *nearlyFull

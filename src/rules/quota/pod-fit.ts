@@ -3,14 +3,14 @@ import type { PodCharge } from '../../kube/admission/quota.ts';
 import type { Milli } from '../../kube/core/quantity.ts';
 import { SIDE_NOUN } from '../../kube/core/resources.ts';
 import { describeContainer } from '../../kube/pod/pod.ts';
-import { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { holdersOf } from '../../simulate/quota/holders.ts';
 import { exceededByResize, exceededLimits, type UnspecifiedValue } from '../../simulate/quota/pod-admission.ts';
 import { countsAnyPod, isCounted, limitId, type QuotaLimit } from '../../simulate/quota/usage.ts';
 import { isSentByController, type PodSubject } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
+import { Sources } from '../value-source.ts';
 import { lowerPod, raiseQuota, type QuotaRuleContext } from './remedies.ts';
-import { describeQuota, HELD_FOR_NOW, showAmount } from './wording.ts';
+import { describeQuota, describeUnwritten, HELD_FOR_NOW, showAmount } from './wording.ts';
 
 /** One problem for each value that a quota demands and a container leaves out. */
 export function* unspecifiedProblems(values: readonly UnspecifiedValue[]): Iterable<Problem> {
@@ -50,10 +50,11 @@ export function* podOverQuota(
     const basis = isTransient || !isCounted(limit) ? 'likely' : 'refused';
     const show = (amount: Milli): string => showAmount(amount, limit);
     const figures = `requested ${show(requested)}, used ${show(limit.used)}, hard ${show(limit.hard)}`;
-    const lower = lowerPod(limit, PodPrediction.of(subject.pod), { each: total, most: total - lacking }, context);
+    const sources = Sources.ofPod(subject, context);
+    const lower = lowerPod(limit, sources, { each: total, most: total - lacking }, context);
     yield {
       path: spec.resources === undefined ? ['spec', 'containers'] : ['spec', 'resources'],
-      message: `${isResize ? 'the resize' : 'the Pod'} exceeds ${limit.key} of ${describeQuota(limit)}${isTransient ? ` ${HELD_FOR_NOW}` : ''}: ${figures}`,
+      message: `${isResize ? 'the resize' : 'the Pod'} exceeds ${limit.key} of ${describeQuota(limit)}${isTransient ? ` ${HELD_FOR_NOW}` : ''}: ${figures}${describeUnwritten(limit, sources)}`,
       remedy: either([
         ...(lower.length > 0 ? lower : ['free room in the namespace']),
         raiseQuota(limit, lacking, basis),

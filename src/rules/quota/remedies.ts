@@ -2,7 +2,6 @@ import { measureOf, type Measure } from '../../kube/admission/quota.ts';
 import { formatQuantity, roundDown, type Milli } from '../../kube/core/quantity.ts';
 import { amountOf, SIDE_NOUN } from '../../kube/core/resources.ts';
 import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts';
-import type { PodPrediction } from '../../simulate/pod/prediction.ts';
 import { largestPodThatFits, type PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import type { QUOTA_NEEDS, QuotaLimit } from '../../simulate/quota/usage.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
@@ -10,7 +9,7 @@ import type { Basis } from '../problem.ts';
 import { allBounds } from '../resources/bounds.ts';
 import { addsFault } from '../resources/fill.ts';
 import type { Context } from '../rule.ts';
-import { defaultedContainers } from '../value-source.ts';
+import { Sources } from '../value-source.ts';
 import { showAmount } from './wording.ts';
 
 export type QuotaRuleContext = Context<unknown, (typeof QUOTA_NEEDS)[number]>;
@@ -40,11 +39,11 @@ function shrunk(spec: PodSpec, { side, resource }: Measure, to: Milli, from: Mil
 /** Advises a Pod that adds `most` to the limit in place of `each`, unless no valid Pod is that small. */
 export function lowerPod(
   limit: QuotaLimit,
-  prediction: PodPrediction,
+  sources: Sources,
   { each, most }: { readonly each: Milli; readonly most: Milli },
   context: QuotaRuleContext,
 ): string[] {
-  const { spec } = prediction.pod;
+  const { spec } = sources.prediction.pod;
   const measure = measureOf(limit.key);
   if (measure === undefined || !FILLABLE_RESOURCES.includes(measure.resource)) return [];
   const { side, resource } = measure;
@@ -54,7 +53,7 @@ export function lowerPod(
   const smaller = shrunk(spec, measure, amount, each - overhead);
   if (amount === 0n || addsFault(spec, smaller, allBounds(limit.quota.namespace, context))) return [];
   const isOneValue = containersOf(spec).length === 1 && spec.resources === undefined;
-  const verb = defaultedContainers(prediction, measure).length === containersOf(spec).length ? 'set' : 'lower';
+  const verb = sources.isUnwritten(measure) ? 'set' : 'lower';
   return [`${verb} the ${isOneValue ? '' : "Pod's total "}${SIDE_NOUN[side]} to ${showAmount(amount, limit)}`];
 }
 
@@ -62,5 +61,5 @@ export function lowerPod(
 export function smallerPod(forecast: PodForecast, context: QuotaRuleContext, running = forecast.plan.wanted): string[] {
   const { plan, limit, each } = forecast;
   const most = largestPodThatFits(forecast, running);
-  return most === undefined ? [] : lowerPod(limit, context.predictionOf(plan.workload), { each, most }, context);
+  return most === undefined ? [] : lowerPod(limit, Sources.ofTemplate(plan.workload, context), { each, most }, context);
 }

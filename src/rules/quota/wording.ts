@@ -7,7 +7,7 @@ import type { PodForecast } from '../../simulate/quota/pod-forecast.ts';
 import { pvcCapacity, type PvcForecast } from '../../simulate/quota/pvc-forecast.ts';
 import type { QuotaLimit } from '../../simulate/quota/usage.ts';
 import type { Context } from '../rule.ts';
-import { describeUnwritten } from '../value-source.ts';
+import { Sources } from '../value-source.ts';
 
 export const HELD_FOR_NOW = 'until terminating Pods, Jobs or rollouts free it';
 
@@ -60,16 +60,12 @@ export function describeCaveat(caveat: Caveat | undefined): string {
   }
 }
 
-/** Where the part of a Pod's cost comes from that the template does not state. */
-export function describeDefaults(
-  { limit, plan: { workload } }: PodForecast,
-  context: Context<unknown, 'LimitRange'>,
-): string {
-  const measure = measureOf(limit.key);
-  if (measure === undefined) return '';
-  return describeUnwritten(
-    context.predictionOf(workload),
-    measure,
-    context.cluster.bestEffort('LimitRange').list(workload.namespace),
-  );
+/** Where the part of a Pod's cost comes from that its author did not state. */
+export function describeUnwritten({ key }: QuotaLimit, sources: Sources): string {
+  const measure = measureOf(key);
+  return measure === undefined ? '' : sources.noteOnCost(measure);
+}
+
+export function describeDefaults({ limit, plan }: PodForecast, context: Context<unknown, 'LimitRange'>): string {
+  return describeUnwritten(limit, Sources.ofTemplate(plan.workload, context));
 }

@@ -6,7 +6,7 @@ import { divideRoundingUp, formatQuantity, ONE, roundDown, roundUp } from '../..
 import { SIDE_NOUN, type Side } from '../../kube/core/resources.ts';
 import { describeContainer } from '../../kube/pod/pod.ts';
 import type { Problem } from '../problem.ts';
-import type { Sources } from './sources.ts';
+import type { Sources } from '../value-source.ts';
 
 type Wording = Pick<Problem, 'message' | 'remedy' | 'excess'>;
 

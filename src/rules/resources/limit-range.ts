@@ -12,7 +12,7 @@ import { defineRule } from '../rule.ts';
 import { conflictProblem, violationProblem } from './bound-problems.ts';
 import { allBounds, mayFill, POLICY_BOUNDS, policyBounds } from './bounds.ts';
 import { describeFills, fillResource } from './fill.ts';
-import { Sources } from './sources.ts';
+import { Sources } from '../value-source.ts';
 import { withdrawResources } from './supplied.ts';
 
 export const limitRange = defineRule({
@@ -78,7 +78,7 @@ spec:
       namespace,
       pod: { spec },
     } = subject;
-    const sources = new Sources(subject, context.cluster.bestEffort('LimitRange').list(namespace));
+    const sources = Sources.ofPod(subject, context);
     const bounds = allBounds(namespace, context);
     const ofPolicy = boundViolations(spec, policyBounds(context.options));
     for (const violation of ofPolicy) yield violationProblem(violation, sources, bounds);

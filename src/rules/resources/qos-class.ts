@@ -12,7 +12,7 @@ import { defineRule } from '../rule.ts';
 import { allBounds, mayFill } from './bounds.ts';
 import { addsFault, describeFills, fillResource } from './fill.ts';
 import { resourceDefaults } from './resource-defaults.ts';
-import { Sources } from './sources.ts';
+import { Sources } from '../value-source.ts';
 import { withdrawResources } from './supplied.ts';
 
 function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[]): Patch[] {
@@ -130,13 +130,13 @@ spec:
 
   withdrawPatch: withdrawResources,
 
-  *checkPod(subject, { options: { minimum }, cluster }) {
-    const [{ spec }, { kubernetesMinor }] = [subject.pod, cluster];
+  *checkPod(subject, context) {
+    const [{ spec }, { kubernetesMinor }, { minimum }] = [subject.pod, context.cluster, context.options];
     const actual = qosClassOf(spec, kubernetesMinor);
     const shortfall = QOS_CLASSES.indexOf(minimum) - QOS_CLASSES.indexOf(actual);
     if (shortfall <= 0) return;
     // Only for the wording, so the denial does not come to rest on this lookup.
-    const sources = new Sources(subject, cluster.bestEffort('LimitRange').list(subject.namespace));
+    const sources = Sources.ofPod(subject, context);
     const {
       path,
       message: cause,

@@ -11,7 +11,7 @@ import { asScaledWhilePaused } from '../paused.ts';
 import { isSentByController, type PodSubject } from '../pod-subject.ts';
 import type { Problem } from '../problem.ts';
 import type { Context } from '../rule.ts';
-import { describeUnwritten } from '../value-source.ts';
+import { Sources } from '../value-source.ts';
 import { notCheckedProblem, type PlacementProblem } from './wording.ts';
 
 /** What a rule about placement finds in each case. Paths start at the Pod's root. */
@@ -36,8 +36,7 @@ function placementProblem(
 export type SchedulingRuleContext = Context<unknown, (typeof SCHEDULING_NEEDS)[number]>;
 
 function describeRequestSource(resource: string, workload: Workload, context: SchedulingRuleContext): string {
-  const limitRanges = context.cluster.bestEffort('LimitRange').list(workload.namespace);
-  return describeUnwritten(context.predictionOf(workload), { side: 'requests', resource }, limitRanges);
+  return Sources.ofTemplate(workload, context).noteOnCost({ side: 'requests', resource });
 }
 
 /** A template is judged with its replicas, and a controller's Pod has been judged as a template. */
