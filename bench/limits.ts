@@ -21,8 +21,8 @@ async function review(server: Simulation, stage: string, sent: object): Promise<
   const url = `https://127.0.0.1:${server.port}/${stage}?timeout=30s`;
   const text = JSON.stringify(sent);
   const before = server.cpuMicroseconds();
-  const { body } = await send(url, text, { ca: server.ca, headers: { 'content-type': 'application/json' } });
-  return { ...(body as { response: Response }).response, cpuMs: (server.cpuMicroseconds() - before) / 1000 };
+  const reply = await send(url, text, { ca: server.ca, headers: { 'content-type': 'application/json' } });
+  return { ...(reply.body as { response: Response }).response, cpuMs: (server.cpuMicroseconds() - before) / 1000 };
 }
 
 /** A denial waits for fresh reads of the namespace, which are parsed in slices and are no part of the budget. */

@@ -93,8 +93,9 @@ export class BoundedStore extends Store {
   /** Every object of the kind is about to be offered again. */
   startList(kind: KindName): void {
     const leftOut = this.#leftOut.get(kind);
-    // After a list that failed, both what it found and what was known before it still count.
-    if (leftOut === undefined || this.#leftOutBefore.has(kind)) return;
+    if (leftOut === undefined) return;
+    // After a list that failed, what was left out before it still counts too.
+    leftOut.noteAll(this.#leftOutBefore.get(kind) ?? new LeftOut());
     this.#leftOutBefore.set(kind, leftOut);
     this.#leftOut.delete(kind);
   }

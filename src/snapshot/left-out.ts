@@ -33,6 +33,12 @@ export class LeftOut {
     this.#byNamespace.set(namespace, names);
   }
 
+  noteAll(other: LeftOut): void {
+    for (const [namespace, names] of other.#byNamespace) {
+      for (const [name, limit] of names) this.note({ namespace, name }, limit);
+    }
+  }
+
   forget({ namespace, name }: Named): void {
     const names = this.#byNamespace.get(namespace);
     if (names?.delete(name) && names.size === 0) this.#byNamespace.delete(namespace);
