@@ -46,11 +46,7 @@ export interface Patch extends Problem {
 }
 
 /** What the Pod records of a rule's earlier patches. Another webhook may have changed any of it since. */
-export interface Supplied {
-  readonly values: StringMap;
-  /** Whether the value at a path is the client's own, whatever the record says. */
-  readonly isExplicit: (path: Path) => boolean;
-}
+export type Supplied = StringMap;
 
 export function isPatch(problem: Problem): problem is Patch {
   return 'edits' in problem;

@@ -44,7 +44,7 @@ type RevisionView = ClusterView<WorkloadKind | 'ControllerRevision'>;
 export function revisionsOf(
   cluster: RevisionView,
   workload: Workload,
-): readonly Pick<Workload, 'name' | 'templateDigest'>[] {
+): readonly (Pick<Workload, 'name' | 'templateDigest'> & { readonly deleting?: boolean })[] {
   const { type, namespace } = workload;
   if (type.revisionLabel === undefined || type.ownsPodsThrough !== undefined) return childrenOf(cluster, workload);
   return cluster.bestEffort('ControllerRevision').ownedBy(namespace, workload);

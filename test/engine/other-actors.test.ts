@@ -67,6 +67,25 @@ describe('a release', () => {
     expect(['shop', 'bank'].map((name) => fit(marked(db, helm(name)), { state: disks }))).toEqual(['warn', 'deny']);
   });
 
+  test('may be renaming its ResourceQuota or LimitRange', () => {
+    const named = (object: any, name: string, release: string) => marked(object, { name, ...helm(release) });
+    const web = app('web', 4, helm('shop'));
+    const quotas = (release: string) => [
+      named(quota({ cpu: 2 }), 'old', 'shop'),
+      named(quota({ cpu: 4 }), 'new', release),
+    ];
+    expect(['shop', 'bank'].map((release) => fit(web, { state: quotas(release) }))).toEqual(['warn', 'deny']);
+    expect(fit(app('web', 5, helm('shop')), { state: quotas('shop') })).toContain('deny');
+
+    const atLeast = (cpu: string) => limitRange({ type: 'Container', min: { cpu } });
+    const bounded = (cpu: string, release: string) =>
+      verdict(
+        admit(web, { state: [named(atLeast('2'), 'old', 'shop'), named(atLeast(cpu), 'new', release)] }),
+        'limit-range',
+      );
+    expect([bounded('1', 'shop'), bounded('1', 'bank'), bounded('1500m', 'shop')]).toEqual(['warn', 'deny', 'deny']);
+  });
+
   test('does not arrive through scale, and is known whole where check has all of it', () => {
     expect(fit(scaleOf(2), { state, ...scaling(1) })).toBe('deny');
     const verdicts = (...objects: any[]) => verdict(check(objects, { state })[0]!, 'quota-fit');

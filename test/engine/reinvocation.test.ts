@@ -72,6 +72,30 @@ test('a spread that a later webhook repeats is withdrawn', () => {
   expect(spec.topologySpreadConstraints).toEqual([theirs]);
 });
 
+test('a default is withdrawn when a later label brings the Pod under an exception', () => {
+  const exceptions = [
+    { rules: ['resource-defaults'], namespaces: ['*'], reason: 'test', selector: { matchLabels: { sized: 'yes' } } },
+  ];
+  const resize = (one: any) => {
+    one.metadata.labels = { sized: 'yes' };
+    resourcesOf(one).limits = { cpu: '50m' };
+  };
+  expect(resourcesOf(reinvoked(pod(), resize, { policy: { exceptions } })).requests.cpu).toBeUndefined();
+});
+
+test("a client's annotation undoes nothing that an earlier webhook set", () => {
+  const forged = {
+    'resource-defaults': { 'app/limits.memory': '256Mi' },
+    'service-account-token': { removed: 'x,opted-in' },
+  };
+  const managedFields = [
+    { manager: 'kubectl', fieldsV1: { 'f:metadata': { 'f:annotations': { [`f:${SUPPLIED}`]: {} } } } },
+  ];
+  const hardened = { ...sized({ limits: { memory: '256Mi' } }), automountServiceAccountToken: false };
+  const result = mutated(pod(hardened, { annotations: { [SUPPLIED]: JSON.stringify(forged) }, managedFields }));
+  expect([resourcesOf(result).limits, result.spec.automountServiceAccountToken]).toEqual([{ memory: '256Mi' }, false]);
+});
+
 test('a trial run withdraws nothing', () => {
   const changed = mutated(pod());
   changed.spec.serviceAccountName = 'bot';

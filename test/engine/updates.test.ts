@@ -80,6 +80,8 @@ describe('a rollback', () => {
     expect(rollBack(replicaSet, running)).toBe('warn');
     expect([rollBack(replicaSet), rollBack()]).toEqual(['warn', 'deny']);
     expect(rollBack(owned(replicaSet, 'Deployment', 'other'), running)).toBe('deny');
+    const deleting = { ...replicaSet, metadata: { ...replicaSet.metadata, deletionTimestamp: '2026-06-01T00:00:00Z' } };
+    expect(rollBack(deleting), 'whose template anyone could have edited').toBe('deny');
   });
 
   test.each([

@@ -1,6 +1,7 @@
 import { decodeAt, EMPTY_MAP, listOf, merged, shape, text, type JsonObject } from '../../base/decode.ts';
 import { countSteps } from '../../base/steps.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
+import { readReleases } from '../core/release.ts';
 import { resourceList, type ResourceList, type Resources, type Side } from '../core/resources.ts';
 
 /** One item of a LimitRange, or the policy's own bounds. */
@@ -16,6 +17,7 @@ export interface Bounds {
 }
 
 export interface LimitRange extends Named {
+  readonly releases: readonly string[];
   readonly bounds: readonly Bounds[];
   /** What it gives to containers that leave a value out. */
   readonly defaults: Resources;
@@ -37,7 +39,8 @@ const items = listOf(
   }),
 );
 
-export function readLimitRange(object: JsonObject, { namespace, name }: Metadata): LimitRange {
+export function readLimitRange(object: JsonObject, metadata: Metadata): LimitRange {
+  const { namespace, name } = metadata;
   const all = decodeAt(object, ['spec', 'limits'], items);
   const container = all.find(({ type }) => type === 'Container');
   // The API server completes a stored LimitRange in the same way; a manifest has not been through that yet.
@@ -47,7 +50,7 @@ export function readLimitRange(object: JsonObject, { namespace, name }: Metadata
   const bounds = all.map(({ type, min, max, maxLimitRequestRatio }): Bounds => {
     return { source, native: true, type, min, max, maxLimitRequestRatio };
   });
-  return { namespace, name, bounds, defaults: { requests, limits } };
+  return { namespace, name, releases: readReleases(object, metadata), bounds, defaults: { requests, limits } };
 }
 
 export interface DefaultChoices {

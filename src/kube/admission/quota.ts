@@ -3,6 +3,7 @@ import { oncePerObject } from '../../base/memo.ts';
 import { countSteps } from '../../base/steps.ts';
 import type { Metadata, Named } from '../core/metadata.ts';
 import { larger, ONE, type Milli } from '../core/quantity.ts';
+import { readReleases } from '../core/release.ts';
 import { amountsOf, isExtended, isHugePages, resourceList, type Amounts, type Side } from '../core/resources.ts';
 import { meets } from '../core/selector.ts';
 import { podCost } from '../pod/cost.ts';
@@ -17,6 +18,7 @@ interface Scope {
 }
 
 export interface Quota extends Named {
+  readonly releases: readonly string[];
   readonly scopes: readonly Scope[];
   /** The spec's limits. While the status, which admission reads, still holds a larger one, that counts. */
   readonly hard: Amounts;
@@ -38,7 +40,8 @@ export interface PodCharge {
 
 const scopeExpressions = listOf(shape<Scope>({ scopeName: text, operator: text, values: textList }));
 
-export function readQuota(object: JsonObject, { namespace, name }: Metadata): Quota {
+export function readQuota(object: JsonObject, metadata: Metadata): Quota {
+  const { namespace, name } = metadata;
   const hard = amountsOf(decodeAt(object, ['spec', 'hard'], resourceList));
   for (const [key, enforced] of amountsOf(decodeAt(object, ['status', 'hard'], resourceList))) {
     const wanted = hard.get(key);
@@ -48,7 +51,8 @@ export function readQuota(object: JsonObject, { namespace, name }: Metadata): Qu
     ...decodeAt(object, ['spec', 'scopes'], textList).map((scopeName): Scope => ({ scopeName, operator: 'Exists' })),
     ...decodeAt(object, ['spec', 'scopeSelector', 'matchExpressions'], scopeExpressions),
   ];
-  return { namespace, name, scopes, hard, used: amountsOf(decodeAt(object, ['status', 'used'], resourceList)) };
+  const used = amountsOf(decodeAt(object, ['status', 'used'], resourceList));
+  return { namespace, name, releases: readReleases(object, metadata), scopes, hard, used };
 }
 
 export function chargeOf(spec: PodSpec, kubernetesMinor?: number): PodCharge {

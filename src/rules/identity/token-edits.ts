@@ -51,9 +51,9 @@ function mountEdits(spec: PodSpec, hasServiceCa: boolean): Edit[] {
   return present ? mounts : [{ path: ['spec', 'volumes', '-'], value: volume }, ...mounts];
 }
 
-export function* restoreToken({ pod: { spec } }: PodSubject, { values, isExplicit }: Supplied): Iterable<Patch> {
+export function* restoreToken({ pod: { spec } }: PodSubject, values: Supplied): Iterable<Patch> {
   const note = own(values, REMOVED);
-  if (note === undefined || spec.automountServiceAccountToken !== false || isExplicit(FLAG)) return;
+  if (note === undefined || spec.automountServiceAccountToken !== false) return;
   const [, ...traits] = note.split(',');
   yield {
     path: FLAG,

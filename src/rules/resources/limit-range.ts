@@ -6,6 +6,7 @@ import { describeObject } from '../../kube/core/reference.ts';
 import { amountOf } from '../../kube/core/resources.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { isIdle } from '../../kube/workload/workload.ts';
+import { hasWiderSuccessor } from '../../simulate/successors.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
 import { FILLABLE_RESOURCES } from '../options.ts';
 import { defineRule } from '../rule.ts';
@@ -83,11 +84,16 @@ spec:
     const ofPolicy = boundViolations(spec, policyBounds(context.options));
     for (const violation of ofPolicy) yield violationProblem(violation, sources, bounds);
     context.endGate();
-    context.cluster.require('LimitRange');
+    const ranges = context.cluster.require('LimitRange').list(namespace);
     // A Pod with a conflict never reaches /validate, so here a manifest may say more than the webhook could.
     for (const conflict of resourceConflicts(spec)) yield conflictProblem(conflict, sources);
     const native = bounds.filter((one) => one.native);
-    for (const violation of boundViolations(spec, native)) yield violationProblem(violation, sources, bounds);
+    for (const violation of boundViolations(spec, native)) {
+      const problem = violationProblem(violation, sources, bounds);
+      yield hasWiderSuccessor(violation, spec, ranges)
+        ? { ...problem, message: `${problem.message}, unless its release removes that one`, basis: 'likely' }
+        : problem;
+    }
   },
 
   checkObject: {

@@ -29,7 +29,7 @@ function hasUnfitPodRequest(spec: PodSpec, resource: string, ranges: readonly Li
 /** Takes back the requests and limits that a rule supplied and that nobody has changed since. */
 export function* withdrawResources(
   { namespace, pod: { spec }, prediction }: PodSubject,
-  { values, isExplicit }: Supplied,
+  values: Supplied,
   { cluster }: SimulationContext<'LimitRange'>,
 ): Iterable<Patch> {
   const ranges = cluster.bestEffort('LimitRange').list(namespace);
@@ -40,7 +40,7 @@ export function* withdrawResources(
   const labels = new Set<string>();
   const requested = new Set<string>();
   // A constructed review can lack a value that the API's defaults give, and no patch can remove that.
-  const isRemovable = (path: Path): boolean => valueAt(prediction.written, path) !== undefined && !isExplicit(path);
+  const isRemovable = (path: Path): boolean => valueAt(prediction.written, path) !== undefined;
   const takeFrom = (stated: Resources, holder: Path, name: string | undefined, label: string): void => {
     for (const side of SIDES) {
       for (const resource of FILLABLE_RESOURCES) {

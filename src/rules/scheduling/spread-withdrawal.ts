@@ -8,8 +8,7 @@ const TOPOLOGY_KEYS = [HOSTNAME_LABEL, ZONE_LABEL];
 const PATH = ['spec', 'topologySpreadConstraints'];
 
 /** A Pod with two constraints of one key and action is invalid, so ours goes where a later webhook repeats it. */
-export function* withdrawSpread({ pod: { spec } }: PodSubject, { values, isExplicit }: Supplied): Iterable<Patch> {
-  if (isExplicit(PATH)) return;
+export function* withdrawSpread({ pod: { spec } }: PodSubject, values: Supplied): Iterable<Patch> {
   const indexes = TOPOLOGY_KEYS.flatMap((key) => {
     const alike = spec.topologySpreadConstraints.filter(
       ({ topologyKey, whenUnsatisfiable }) => topologyKey === key && whenUnsatisfiable === own(values, key),

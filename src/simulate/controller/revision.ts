@@ -64,5 +64,6 @@ export function effectiveChange(change: WorkloadChange, context: ControllerConte
 
 /** Whether the template is that of a stored revision, as after `kubectl rollout undo`. */
 export function isRollback(workload: Workload, cluster: ControllerContext['cluster']): boolean {
-  return revisionsOf(cluster, workload).some(({ templateDigest }) => templateDigest === workload.templateDigest);
+  // An edit of a ReplicaSet that is being deleted is not judged, so its template may be any.
+  return revisionsOf(cluster, workload).some((one) => !one.deleting && one.templateDigest === workload.templateDigest);
 }

@@ -3,6 +3,7 @@ import type { Milli } from '../../kube/core/quantity.ts';
 import type { AnyAutoscaler } from '../../kube/objects/autoscaler.ts';
 import { setsRequest } from '../../kube/objects/vertical-autoscaler.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
+import { hasLargerSuccessor } from '../successors.ts';
 import type { PodForecast } from './pod-forecast.ts';
 import { autoscaledUsageBeside, releaseUsageBeside, transientUsageBeside } from './transient.ts';
 import type { QuotaContext } from './usage.ts';
@@ -51,7 +52,8 @@ export function reliefFor(forecast: PodForecast, lacking: Milli, context: QuotaC
   let relief = transientUsageBeside(forecast, context);
   if (lacking <= relief) return { code: 'transient-usage' };
   relief += releaseUsageBeside(forecast, context);
-  if (lacking <= relief) return { code: 'same-release' };
+  const quotas = context.cluster.require('ResourceQuota').list(forecast.limit.quota.namespace);
+  if (lacking <= relief || hasLargerSuccessor(forecast.limit, quotas)) return { code: 'same-release' };
   if (job === undefined) return undefined;
   // Today's usage says little of the hour at which a CronJob runs.
   if (type.pods === 'scheduled')
