@@ -128,6 +128,17 @@ export class Arm {
     };
   }
 
+  /** Restarts the rolling workloads that the release brought or woke, which are those warned of their next rollout. */
+  async rollOutAgain() {
+    const { from, to } = this.#scenario;
+    const ran = new Set(from.objects.filter(({ spec }) => spec.replicas !== 0).map(({ metadata }) => metadata.name));
+    const restart = { spec: { template: { metadata: { annotations: { restarted: 'true' } } } } };
+    for (const object of to.objects) {
+      if (['Deployment', 'DaemonSet'].includes(object.kind) && !ran.has(object.metadata.name))
+        await must(this.#actors.cluster.api.patch(this.#place(object), restart));
+    }
+  }
+
   #place(object: any) {
     return { ...object, metadata: { ...object.metadata, namespace: this.namespace } };
   }

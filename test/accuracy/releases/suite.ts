@@ -30,6 +30,7 @@ interface Stage extends Actors {
   labelsOf(mutator?: Mutator): Record<string, string>;
 }
 
+const isAboutNext = (warning: string) => warning.includes('next rollout');
 const namespacesOf = (arms: Iterable<Arm>) => [...arms].map(({ namespace }) => namespace);
 
 async function install({ controllers }: Stage, arms: Arm[]) {
@@ -93,10 +94,23 @@ async function runBatch(stage: Stage, seeds: number[], attempt = 1): Promise<Tri
   await controllers.settle(namespacesOf(arms), 300);
   const ends = await release(stage, arms);
 
+  const { refusals } = controllers;
+  const hasFailed = (arm: Arm) => !ends.get(arm)!.released || ends.get(arm)!.incomplete.length > 0;
+  // A failure is due to what Kubernetes said last, and a delay to anything that it said in either arm.
+  const causes = pairs.map(({ alone, guarded }) =>
+    hasFailed(alone) ? refusals.last(alone.namespace) : namespacesOf([alone, guarded]).flatMap(refusals.all),
+  );
+  const restarted = pairs
+    .filter(({ alone, guarded }) => !hasFailed(alone) && guarded.warnings.some(isAboutNext))
+    .map(({ alone }) => alone);
+  for (const { namespace } of restarted) refusals.record(namespace);
+  await inTurns(restarted, (arm) => arm.rollOutAgain());
+  await controllers.settle(namespacesOf(restarted));
+
   const again: number[] = [];
-  const trials = pairs.flatMap(({ seed, scenario, alone, guarded }): Trial[] => {
+  const trials = pairs.flatMap(({ seed, scenario, alone, guarded }, index): Trial[] => {
     const [without, withPlimsoll] = [ends.get(alone)!, ends.get(guarded)!];
-    const failed = !without.released || without.incomplete.length > 0;
+    const failed = hasFailed(alone);
     const harmed = !failed && withPlimsoll.ready < without.ready;
     const { denials, warnings } = guarded;
     // Workloads race for the last room, and Kubernetes alone may end either way.
@@ -105,8 +119,8 @@ async function runBatch(stage: Stage, seeds: number[], attempt = 1): Promise<Tri
       again.push(seed);
       return [];
     }
-    const { refusals } = controllers;
-    const refused = failed ? refusals.last(alone.namespace) : namespacesOf([alone, guarded]).flatMap(refusals.all);
+    const refused = causes[index]!;
+    const refusedNext = restarted.includes(alone) ? refusals.all(alone.namespace) : [];
     const said = [...denials, ...warnings];
     const { mutation } = scenario.mutator ?? {};
     const isBlind = failed
@@ -120,9 +134,13 @@ async function runBatch(stage: Stage, seeds: number[], attempt = 1): Promise<Tri
         failed,
         harmed,
         delayed: refused.length > 0,
-        namesCause: namesAnyRefusal(said, refused),
+        namesCause:
+          namesAnyRefusal(
+            said.filter((one) => !isAboutNext(one)),
+            refused,
+          ) || namesAnyRefusal(said.filter(isAboutNext), refusedNext),
         blindSpot: isBlind ? `an unseen webhook that ${mutation!.replace('-', ' ')}` : undefined,
-        details: { refused, without, withPlimsoll, ...scenario },
+        details: { refused, refusedNext, without, withPlimsoll, ...scenario },
       },
     ];
   });
