@@ -30,13 +30,14 @@ export function allowForOtherMutators(
   { snapshot, ownHost }: Environment,
 ): readonly Verdict[] {
   const isInDoubt = (one: Verdict): boolean =>
-    isDenial(one) && isRefusedByKubernetes(one) && !one.problem.holdsForAnyPod;
+    one.action !== 'audit' && isRefusedByKubernetes(one) && !one.problem.holdsForAnyPod;
   if (!verdicts.some(isInDoubt)) return verdicts;
   const cluster = new ClusterView(snapshot);
   const mutators = otherMutatorsOf(pod, cluster, ownHost).map(describeMutator);
   const note = `unless ${nameSome(mutators)} ${mutators.length === 1 ? 'changes' : 'change'} the Pod`;
   return verdicts.map((one) => {
     if (!isInDoubt(one)) return one;
-    return mutators.length > 0 ? downgrade(one, note) : withReads(one, cluster.reads);
+    if (mutators.length > 0) return downgrade(one, note);
+    return isDenial(one) ? withReads(one, cluster.reads) : one;
   });
 }

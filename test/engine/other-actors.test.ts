@@ -86,6 +86,11 @@ describe('a release', () => {
     expect([bounded('1', 'shop'), bounded('1', 'bank'), bounded('1500m', 'shop')]).toEqual(['warn', 'deny', 'deny']);
   });
 
+  test('may shrink its workloads after its quota', () => {
+    const lowered = (release: string) => fit(marked(quota({ cpu: 2 }), helm(release)), { state, old: state[0] });
+    expect([lowered('shop'), lowered('bank')]).toEqual(['audit', 'warn']);
+  });
+
   test('does not arrive through scale, and is known whole where check has all of it', () => {
     expect(fit(scaleOf(2), { state, ...scaling(1) })).toBe('deny');
     const verdicts = (...objects: any[]) => verdict(check(objects, { state })[0]!, 'quota-fit');

@@ -185,7 +185,7 @@ cases:
     state: [*running, { <<: *web, spec: { replicas: 3, template: *template } }]
     object: { <<: *quota, spec: { hard: { requests.memory: 64Mi } } }
     findings:
-      - 'warn: Deployment "web" could not get all Pods created under this quota; raise it, or resize them and set the requests and limits that it names'
+      - 'warn: Deployment "web" could not get all Pods created under requests.memory of ResourceQuota "small"; raise it, or resize them and set the requests and limits that it names'
   - name: a new template that replaces no Pod is refused nothing yet
     state:
       - { <<: *quota, spec: { hard: { limits.memory: 1Gi } } }

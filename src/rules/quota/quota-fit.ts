@@ -1,15 +1,11 @@
 import * as z from 'zod';
-import { nameSome } from '../../base/wording.ts';
 import { chargeOf, isScopedByPriority } from '../../kube/admission/quota.ts';
-import { describeObject } from '../../kube/core/reference.ts';
-import { isIdle } from '../../kube/workload/workload.ts';
 import { effectiveChange } from '../../simulate/controller/revision.ts';
-import { canRecreatePods } from '../../simulate/quota/forecast.ts';
 import { unspecifiedValues } from '../../simulate/quota/pod-admission.ts';
 import { limitsIn, proposedLimits, QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
-import { topWorkloads } from '../../snapshot/workloads.ts';
 import { asScaledWhilePaused } from '../paused.ts';
 import { defineRule } from '../rule.ts';
+import { workloadsBrokenBy } from './broken-workloads.ts';
 import { defaultsOverQuota } from './default-fit.ts';
 import { podOverQuota, unspecifiedProblems } from './pod-fit.ts';
 import { workloadOverQuota } from './workload-fit.ts';
@@ -78,17 +74,7 @@ spec:
       const limits = proposedLimits(change.record, change.object, context);
       const ranges = context.cluster.bestEffort('LimitRange').list(change.record.namespace);
       yield* defaultsOverQuota(ranges, limits, 'ResourceQuota');
-      const broken = topWorkloads(context.cluster, change.record.namespace).filter(
-        (one) => !isIdle(one) && one.type.pods !== 'to-completion' && !canRecreatePods(one, limits, context),
-      );
-      if (broken.length === 0) return;
-      yield {
-        path: ['spec', 'hard'],
-        message: `${nameSome(broken.map(describeObject))} could not get all Pods created under this quota`,
-        remedy: 'raise it, or resize them and set the requests and limits that it names',
-        key: 'breaks workloads',
-        basis: 'likely',
-      };
+      yield* workloadsBrokenBy(change.record, limits, context);
     },
   },
 });

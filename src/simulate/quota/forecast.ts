@@ -37,13 +37,17 @@ export function growthOf({ plan, pods, pvcs }: QuotaForecast): [QuotaLimit, Mill
   ];
 }
 
-/** Whether a stored workload's Pods could all be created again under these limits. One at a time will do for a CronJob. */
-export function canRecreatePods(workload: Workload, limits: readonly QuotaLimit[], context: QuotaContext): boolean {
+/** The limits under which a stored workload's Pods could not all be created again. One at a time will do for a CronJob. */
+export function limitsAgainstRecreation(
+  workload: Workload,
+  limits: readonly QuotaLimit[],
+  context: QuotaContext,
+): QuotaLimit[] {
   const plan = planRollout(unchanged(workload, context), context);
   const { spec } = plan.pod;
   const wanted = workload.job === undefined ? plan.wanted : 1;
-  return (
-    unspecifiedValues(limits, spec, chargeOf(spec, context.cluster.kubernetesMinor)).length === 0 &&
-    forecastPods(plan, limits, context).every(({ each, room }) => wanted === 0 || BigInt(wanted) * each <= room)
-  );
+  return [
+    ...unspecifiedValues(limits, spec, chargeOf(spec, context.cluster.kubernetesMinor)),
+    ...forecastPods(plan, limits, context).filter(({ each, room }) => wanted > 0 && BigInt(wanted) * each > room),
+  ].map(({ limit }) => limit);
 }
