@@ -31,7 +31,7 @@ test.runIf(await hasBinaries())(
     await eventually(async () => {
       const { body } = await cluster.api.create(deployment(4), { dryRun: true });
       expect(body.message).toContain(
-        '[quota-fit] 4 replicas need 512Mi of requests.memory, but ResourceQuota "small" has 384Mi free, enough for 3',
+        `[quota-fit] 4 replicas need 512Mi of requests.memory (container "app" gets its memory request from the policy's resource-defaults), but ResourceQuota "small" has 384Mi free, enough for 3`,
       );
     });
     expect((await cluster.api.create(deployment(4))).ok).toBe(false);
