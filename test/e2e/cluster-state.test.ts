@@ -28,8 +28,8 @@ describeCluster('cluster state', () => {
     await settled;
 
     for (const { kind, coverage } of status()) {
-      const { group, version } = KINDS[kind];
-      const served = (await api.request('GET', group ? `/apis/${group}/${version}` : '/api/v1')).ok;
+      const { group, version, resource } = KINDS[kind];
+      const served = (await api.request('GET', `${group ? `/apis/${group}` : '/api'}/${version}/${resource}`)).ok;
       expect([kind, coverage]).toEqual([kind, served ? 'complete' : 'not-installed']);
     }
     expect(snapshot.get('Namespace', '', 'kube-system')).toBeDefined();
