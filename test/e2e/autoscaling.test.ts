@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { interceptions } from '../../src/engine/interceptions.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { budget, deployment, everyOrder, hpa, scaledObject, vpa } from '../rules/autoscaled-app.ts';
 import { must, ref } from '../support/api-client.ts';
 import { eventually } from '../support/eventually.ts';
+import { NAMESPACED_RULES } from '../support/intercepted.ts';
 import { startPlimsoll, type Plimsoll } from '../support/plimsoll.ts';
 import { startRelay, type Relay } from '../support/relay.ts';
 import { cluster, describeCluster } from '../support/shared-cluster.ts';
@@ -11,14 +11,6 @@ import { uniqueName, writeKubeconfig } from '../support/test-cluster.ts';
 
 const OURS = RULES.map(({ id }) => id).filter((id) => /^(?:autoscaler|keda|pdb)-/.test(id));
 const policy = { rules: Object.fromEntries(OURS.map((id) => [id, { mode: 'enforce' }])) };
-const rules = interceptions()
-  .filter(({ stage, namespaced }) => stage === 'validate' && namespaced)
-  .map(({ group, version, resource, operations }) => ({
-    apiGroups: [group],
-    apiVersions: [version],
-    resources: [resource],
-    operations,
-  }));
 const ROOMY = { minAvailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' };
 
 function definition({ apiVersion, kind }: { apiVersion: string; kind: string }) {
@@ -52,7 +44,7 @@ describeCluster('autoscalers and budgets, with every rule enforced', () => {
     const file = `${cluster.access.folder}/${uniqueName('relayed')}`;
     const kubeconfig = writeKubeconfig(file, { ...cluster.access, server: `https://127.0.0.1:${relay.port}` });
     plimsoll = await startPlimsoll({ cluster, policy, kubeconfig });
-    await plimsoll.register({ stages: ['validate'], overrides: { rules } });
+    await plimsoll.register({ stages: ['validate'], overrides: { rules: NAMESPACED_RULES } });
   });
 
   afterAll(async () => {

@@ -1,23 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { interceptions } from '../../src/engine/interceptions.ts';
 import { times } from '../fuzz/long-lists.ts';
 import { must } from '../support/api-client.ts';
 import { hpa, longKeys, mapOf, pdb, SMALL } from '../support/crowd.ts';
 import { eventually } from '../support/eventually.ts';
+import { NAMESPACED_RULES } from '../support/intercepted.ts';
 import { container, deployment, pod, quota } from '../support/objects.ts';
 import { startPlimsoll } from '../support/plimsoll.ts';
 import { cluster, describeCluster } from '../support/shared-cluster.ts';
 
 const DEPLOYMENTS = 600;
-
-const rules = interceptions()
-  .filter(({ stage, namespaced }) => stage === 'validate' && namespaced)
-  .map(({ group, version, resource, operations }) => ({
-    apiGroups: [group],
-    apiVersions: [version],
-    resources: [resource],
-    operations,
-  }));
 
 describeCluster('a crowded namespace', () => {
   test('is judged within the heap, and does not keep another from being judged', { timeout: 240_000 }, async () => {
@@ -47,7 +38,7 @@ describeCluster('a crowded namespace', () => {
       timeoutMs: 60_000,
     });
     await eventually(() => plimsoll.logs.find(({ msg, name }) => /cache's limits/.test(msg) && name === 'large'));
-    await plimsoll.register({ overrides: { rules }, stages: ['validate'] });
+    await plimsoll.register({ overrides: { rules: NAMESPACED_RULES }, stages: ['validate'] });
     const dryRun = (object: object, home = namespace) => api.create(object, { namespace: home, dryRun: true });
 
     const oneKey = await dryRun(quota({ 'requests.cpu': '1' }));

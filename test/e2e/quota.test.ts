@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { interceptions } from '../../src/engine/interceptions.ts';
 import { suite } from '../accuracy/quota/suite.ts';
 import { seedsFrom, tally } from '../accuracy/suite.ts';
 import { must, ref } from '../support/api-client.ts';
 import { eventually } from '../support/eventually.ts';
+import { NAMESPACED_RULES } from '../support/intercepted.ts';
 import { addNode, startKubelet } from '../support/kubelet.ts';
 import { startPlimsoll, type Plimsoll } from '../support/plimsoll.ts';
 import { startRelay } from '../support/relay.ts';
@@ -15,15 +15,6 @@ import { writeKubeconfig } from '../support/test-cluster.ts';
 const CASES = load(readFileSync(new URL('../fixtures/quota-cases.yaml', import.meta.url), 'utf8')) as any[];
 const NODES = ['live-0', 'live-1', 'live-2', 'live-3'];
 const CLUSTER_WIDE = ['PriorityClass', 'RuntimeClass', 'StorageClass'];
-
-const rules = interceptions()
-  .filter(({ stage, namespaced }) => stage === 'validate' && namespaced)
-  .map(({ group, version, resource, operations }) => ({
-    apiGroups: [group],
-    apiVersions: [version],
-    resources: [resource],
-    operations,
-  }));
 
 /** Runs the workloads, then puts the quotas over them. */
 async function build(namespace: string, state: any[]) {
@@ -65,7 +56,7 @@ describeCluster('quotas, live', () => {
           await build(namespaces.get(name)!, state);
         }),
       );
-      await plimsoll.register({ overrides: { rules }, stages: ['validate'] });
+      await plimsoll.register({ overrides: { rules: NAMESPACED_RULES }, stages: ['validate'] });
       return stopKubelet;
     }, 120_000);
 
