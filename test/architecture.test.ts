@@ -8,7 +8,7 @@ import { RULES } from '../src/rules/index.ts';
 const LAYERS = [
   ['main.ts'],
   ['cli'],
-  ['audit', 'webhook', 'check', 'scan', 'verify'],
+  ['audit', 'webhook', 'check', 'scan', 'plan', 'verify'],
   ['certificates'],
   ['report', 'manifests', 'policy-file', 'cluster'],
   ['yaml'],

@@ -7,6 +7,7 @@ import { addCheckCommand } from './check.ts';
 import { declareCustomWorkloads } from './custom-workloads.ts';
 import { EXIT_NO_VERDICT, EXIT_PASSED } from './exit-codes.ts';
 import { printErrors } from './output.ts';
+import { addPlanCommand } from './plan/plan.ts';
 import { addRulesCommand } from './rules.ts';
 import { addScanCommand } from './scan.ts';
 import { addServeCommand } from './serve.ts';
@@ -25,6 +26,7 @@ export async function run(argv: readonly string[]): Promise<void> {
   addCheckCommand(program);
   addAuditCommand(program);
   addScanCommand(program);
+  addPlanCommand(program);
   addRulesCommand(program);
   addVerifyCommand(program);
   try {

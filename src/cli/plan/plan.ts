@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+
+const EPILOGUE = `
+A plan only reads the cluster.
+
+Exit codes: 0 fine, 1 trouble ahead, 2 bad input or no access to the cluster.`;
+
+export function addPlanCommand(program: Command): void {
+  const plan = program.command('plan').description('answer "what if" before you enforce, set a quota or drain');
+  plan.addHelpText('afterAll', EPILOGUE);
+}
