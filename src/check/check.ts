@@ -1,12 +1,12 @@
 import { InputError } from '../base/input-error.ts';
 import { identify } from '../kube/core/identity.ts';
+import { refuseFragments } from '../manifests/fragments.ts';
 import { loadManifests } from '../manifests/load.ts';
 import { STANDARD_INPUT } from '../manifests/sources.ts';
 import { loadState } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Report } from '../report/report.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { refuseFragments } from './fragments.ts';
 import { judgeManifests } from './judge.ts';
 import type { LiveOptions } from './live.ts';
 import { requestOf } from './manifest-set.ts';

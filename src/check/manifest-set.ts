@@ -3,11 +3,11 @@ import { evaluate } from '../engine/evaluate.ts';
 import type { Environment, Evaluation, EvaluationRequest, Finding } from '../engine/evaluation.ts';
 import { saidOnce } from '../engine/said-once.ts';
 import { identify, makesPods } from '../kube/core/identity.ts';
+import { asReapplied } from '../manifests/reapply.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { findCrowded } from './crowded-nodes.ts';
 import { growthOfAdmitted, reservationOf, sumOf, type Reservation } from './quota-reservation.ts';
-import { asReapplied } from './reapply.ts';
 import { Unsubstituted } from './unsubstituted.ts';
 
 export interface Applied {

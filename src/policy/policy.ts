@@ -66,6 +66,11 @@ export class Policy {
     return missingDefaultsWarnings(this.#document, (layers) => this.#settleAll(layers), now);
   }
 
+  /** The same policy where it changes no Pod, as when the webhook is not called. */
+  withoutPatches(): Policy {
+    return new Policy({ ...this.#document, maxMode: 'audit' });
+  }
+
   isController(username: string): boolean {
     return this.#controllers.has(username);
   }

@@ -1,7 +1,18 @@
-import { decodeAt, listOf, optional, shape, text, textList, type JsonObject } from '../../base/decode.ts';
+import {
+  decodeAt,
+  EMPTY_MAP,
+  listOf,
+  MalformedError,
+  optional,
+  shape,
+  text,
+  textList,
+  type JsonObject,
+} from '../../base/decode.ts';
 import { indexBy, oncePerList } from '../../base/list-index.ts';
 import { countSteps } from '../../base/steps.ts';
 import type { Metadata } from '../core/metadata.ts';
+import { resourceList, type ResourceList } from '../core/resources.ts';
 import { readTarget, type AnyAutoscaler } from './autoscaler.ts';
 
 interface ContainerPolicy {
@@ -9,6 +20,9 @@ interface ContainerPolicy {
   readonly containerName: string;
   readonly mode: string;
   readonly controlledResources?: readonly string[];
+  readonly controlledValues: string;
+  readonly minAllowed: ResourceList;
+  readonly maxAllowed: ResourceList;
 }
 
 export interface VerticalPodAutoscaler extends AnyAutoscaler {
@@ -21,8 +35,25 @@ export interface VerticalPodAutoscaler extends AnyAutoscaler {
 export const ANY_CONTAINER = '*';
 export const VERTICAL_RESOURCES: readonly string[] = ['cpu', 'memory'];
 
+/** A manifest may have a variable for a bound, and the rest can be judged without it. */
+function boundsIfReadable(value: unknown): ResourceList {
+  try {
+    return resourceList(value);
+  } catch (error) {
+    if (error instanceof MalformedError) return EMPTY_MAP;
+    throw error;
+  }
+}
+
 const policies = listOf(
-  shape<ContainerPolicy>({ containerName: text, mode: text, controlledResources: optional(textList) }),
+  shape<ContainerPolicy>({
+    containerName: text,
+    mode: text,
+    controlledResources: optional(textList),
+    controlledValues: text,
+    minAllowed: boundsIfReadable,
+    maxAllowed: boundsIfReadable,
+  }),
 );
 
 export function readVpa(object: JsonObject, { namespace, name, deleting }: Metadata): VerticalPodAutoscaler {
@@ -39,10 +70,17 @@ export function readVpa(object: JsonObject, { namespace, name, deleting }: Metad
 
 const byContainer = oncePerList((all: readonly ContainerPolicy[]) => indexBy(all, (one) => [one.containerName]));
 
+export function containerPolicyOf(
+  { policies: all }: VerticalPodAutoscaler,
+  container: string,
+): ContainerPolicy | undefined {
+  const index = byContainer(all);
+  return (index.get(container) ?? index.get(ANY_CONTAINER))?.[0];
+}
+
 /** Whether it sets that container's request for the resource. */
 export function setsRequest(vpa: VerticalPodAutoscaler, container: string, resource: string): boolean {
-  const policyFor = (name: string): ContainerPolicy | undefined => byContainer(vpa.policies).get(name)?.[0];
-  const policy = policyFor(container) ?? policyFor(ANY_CONTAINER);
+  const policy = containerPolicyOf(vpa, container);
   countSteps(1 + (policy?.controlledResources?.length ?? 0));
   return (
     vpa.updates && policy?.mode !== 'Off' && (policy?.controlledResources ?? VERTICAL_RESOURCES).includes(resource)

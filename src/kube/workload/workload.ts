@@ -49,6 +49,8 @@ export interface Workload extends Metadata, GroupKind {
   readonly pacing: Pacing;
   /** Of a Job or a CronJob. */
   readonly job: JobProgress | undefined;
+  /** How many old ReplicaSets, or finished Jobs, it keeps. */
+  readonly historyLimit: number;
   /** A StatefulSet makes one PVC from each of these for each ordinal from `firstOrdinal` on. */
   readonly volumeClaimTemplates: readonly Claim[];
   readonly firstOrdinal: number;
@@ -74,6 +76,16 @@ function readReportedPods(object: JsonObject): number | undefined {
   return (valueAt(object, ['status', 'observedGeneration']) ?? undefined) === undefined
     ? undefined
     : (status('replicas') ?? status('currentNumberScheduled') ?? 0);
+}
+
+function readHistoryLimit(type: WorkloadType, object: JsonObject): number {
+  // A manifest may still hold a variable in its place.
+  const limit = (field: string, usual: number): number => {
+    const value = valueAt(object, ['spec', field]);
+    return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : usual;
+  };
+  if (type.pods === 'scheduled') return limit('successfulJobsHistoryLimit', 3) + limit('failedJobsHistoryLimit', 1);
+  return usesReplicaSets(type) ? limit('revisionHistoryLimit', 10) : 0;
 }
 
 /** Rules leave a workload's children to their parent, so a workload counts as an owner only of the kind that it makes. */
@@ -106,6 +118,7 @@ export function readWorkload(type: WorkloadType, object: JsonObject, metadata: M
     strategy: paths.strategy && readStrategy && decodeAt(object, paths.strategy, readStrategy),
     pacing: readPacing(type, object),
     job: pods === 'to-completion' || pods === 'scheduled' ? readJobProgress(object, specPathOf(type)) : undefined,
+    historyLimit: readHistoryLimit(type, object),
     volumeClaimTemplates: readVolumeClaimTemplates(object),
     firstOrdinal: decodeAt(object, ['spec', 'ordinals', 'start'], optionalInteger) ?? 0,
     serviceName: type.identity === 'ordinal' ? decodeAt(object, ['spec', 'serviceName'], optionalText) : undefined,

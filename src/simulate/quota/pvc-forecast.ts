@@ -1,6 +1,7 @@
+import { indexBy, oncePerList } from '../../base/list-index.ts';
 import { greatestUpTo } from '../../base/search.ts';
 import { larger, type Milli } from '../../kube/core/quantity.ts';
-import { isClassKey, isPvcKey, pvcUsage, type PvcSize } from '../../kube/objects/pvc.ts';
+import { isClassKey, isPvcKey, pvcUsage, type Pvc, type PvcSize } from '../../kube/objects/pvc.ts';
 import { defaultStorageClass } from '../../kube/objects/storage-class.ts';
 import type { WorkloadChange } from '../context.ts';
 import type { QuotaContext, QuotaLimit } from './usage.ts';
@@ -11,6 +12,26 @@ export interface PvcForecast {
   /** What they add, for this many replicas. */
   readonly need: (replicas: number) => Milli;
   readonly shortfall: (replicas: number) => Milli;
+}
+
+const byNameLessOrdinal = oncePerList((pvcs: readonly Pvc[]) =>
+  indexBy(pvcs, ({ name }) => {
+    const end = name.lastIndexOf('-') + 1;
+    return /^\d+$/.test(name.slice(end)) ? [name.slice(0, end)] : [];
+  }),
+);
+
+/** What a claim adds to a limit once the API server has given it the default class. */
+export function claimCost(
+  claim: PvcSize,
+  { quota, key }: QuotaLimit,
+  { cluster }: Pick<QuotaContext, 'cluster'>,
+): Milli {
+  const asksDefault = claim.storageClass === undefined && isClassKey(key);
+  const storageClass = asksDefault
+    ? defaultStorageClass(cluster.bestEffort('StorageClass').list(''))
+    : claim.storageClass;
+  return pvcUsage(quota, key, { ...claim, storageClass });
 }
 
 /** Counts the replicas whose PVC from this template is there already: in use, or retained after a scale-down. */
@@ -26,11 +47,9 @@ function existingPvcs(
   const prefix = `${template.name}-${name}-`;
   let positions: readonly number[] | undefined;
   return (replicas) => {
-    positions ??= cluster
-      .bestEffort('PersistentVolumeClaim')
-      .list(namespace)
-      .filter((pvc) => pvc.name.startsWith(prefix) && /^\d+$/.test(pvc.name.slice(prefix.length)))
-      .map((pvc) => Number(pvc.name.slice(prefix.length)) - firstOrdinal);
+    positions ??= (
+      byNameLessOrdinal(cluster.bestEffort('PersistentVolumeClaim').list(namespace)).get(prefix) ?? []
+    ).map((pvc) => Number(pvc.name.slice(prefix.length)) - firstOrdinal);
     return positions.filter((position) => position >= 0 && position < replicas).length;
   };
 }
@@ -52,13 +71,7 @@ export function forecastPvcs(
     existing: existingPvcs(change, template, context),
   }));
   return storageLimits.map((limit) => {
-    const parts = templates.map(({ template, existing }) => {
-      const asksDefault = template.storageClass === undefined && isClassKey(limit.key);
-      const storageClass = asksDefault
-        ? defaultStorageClass(cluster.bestEffort('StorageClass').list(''))
-        : template.storageClass;
-      return { existing, each: pvcUsage(limit.quota, limit.key, { ...template, storageClass }) };
-    });
+    const parts = templates.map(({ template, existing }) => ({ existing, each: claimCost(template, limit, context) }));
     const need = (replicas: number): Milli =>
       parts.reduce((sum, { existing, each }) => sum + BigInt(replicas - existing(replicas)) * each, 0n);
     const free = larger(0n, limit.hard - limit.used);

@@ -2,7 +2,7 @@ import { isJsonObject } from '../base/decode.ts';
 import type { Path } from '../base/path.ts';
 import { identify, makesPods } from '../kube/core/identity.ts';
 import { workloadTypeOf } from '../kube/workload/types.ts';
-import type { Manifest, Manifests } from '../manifests/load.ts';
+import type { Manifest, Manifests } from './load.ts';
 
 /** Kubernetes refuses a Pod or workload without containers, and rules would take it for one that asks for nothing. */
 export function refuseFragments(loaded: Manifests): Manifests {
