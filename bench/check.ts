@@ -5,13 +5,10 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { MAIN } from '../scripts/bundle.ts';
 import { LAYOUTS, writeInputs, type Layout } from './check-inputs.ts';
+import { USAGE_REPORTER } from './usage-reporter.ts';
 
 const [SMALL, FEW, MANY] = [5, 1000, 10_000];
 const TARGETS = { smallSeconds: 0.4, seconds: 10, mebibytes: 500, growth: 1.5 * (MANY / FEW) };
-
-/** Makes the measured process report its own use of resources on a fourth descriptor. */
-const REPORTER = `data:text/javascript,import { writeSync } from 'node:fs';
-  process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
 
 interface Figures {
   readonly seconds: number;
@@ -20,7 +17,7 @@ interface Figures {
 }
 
 function runOnce(folder: string, manifests: number): Figures {
-  const args = ['--import', REPORTER, MAIN, 'check', 'manifests', '--state', 'state.yaml'];
+  const args = ['--import', USAGE_REPORTER, MAIN, 'check', 'manifests', '--state', 'state.yaml'];
   const start = performance.now();
   const { status, stdout, stderr, output } = spawnSync(process.execPath, args, {
     cwd: folder,

@@ -1,4 +1,4 @@
-// npm run bench -- [cpu|latency|scale|limits|api...] [OPTIONS]. docs/performance.md describes the options.
+// npm run bench -- [cpu|latency|scale|limits|api|plan...] [OPTIONS]. docs/performance.md describes the options.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { defined } from './defined.ts';
 import { scale } from './large-cluster.ts';
 import { limits } from './limits.ts';
+import { plan } from './plan.ts';
 import { api } from './real-api.ts';
 import { cpu, latency } from './small-cluster.ts';
 
@@ -49,6 +50,7 @@ const PARTS = new Map<string, () => Promise<void>>([
   ['scale', () => scale(node, values.share.map(Number), load)],
   ['limits', () => limits(node, values.only)],
   ['api', api],
+  ['plan', () => plan(node, values.only)],
 ]);
 
 const names = [...PARTS.keys()];

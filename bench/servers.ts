@@ -93,31 +93,37 @@ export async function startFloor(node: string): Promise<Server> {
   );
 }
 
+export interface SimulatedApi {
+  readonly kubeconfig: string;
+  readonly daemon: Daemon;
+  /** When each list of the Pods had been served, by `performance.now()`. */
+  readonly podsListedAt: readonly number[];
+}
+
+/** `cluster` is a share of the full size, or a name that simulated-api.ts knows. */
+export async function startSimulatedApi(cluster: number | string, eventsPerSecond = 0): Promise<SimulatedApi> {
+  const [port] = await freePorts(1);
+  const args = [join(import.meta.dirname, 'simulated-api.ts'), port, certFile, keyFile, cluster, eventsPerSecond];
+  const daemon = startDaemon(process.execPath, ['--import', 'tsx', ...args.map(String)]);
+  let isListening = false;
+  const podsListedAt: number[] = [];
+  daemon.child.stdout.on('data', (text: string) => {
+    isListening ||= text.includes('listening');
+    if (text.includes('listed')) podsListedAt.push(performance.now());
+  });
+  await eventually(() => isListening, { timeoutMs: START_TIMEOUT_MS, signal: daemon.died });
+  const access = { server: `https://127.0.0.1:${port}`, token: 'bench', ca };
+  return { kubeconfig: writeKubeconfig(join(folder, `${port}.kubeconfig`), access), daemon, podsListedAt };
+}
+
 /** Plimsoll with its default policy, watching a simulated cluster of `share` times the full size, or one crowded namespace. */
 export async function startOnSimulation(
   node: string,
   share: number | 'crowded',
   { name = 'Plimsoll', main = MAIN, eventsPerSecond = 0, flags = [] }: SimulationOptions = {},
 ): Promise<Simulation> {
-  const [apiPort, port, opsPort] = await freePorts(3);
-  const apiArgs = [
-    join(import.meta.dirname, 'simulated-api.ts'),
-    apiPort,
-    certFile,
-    keyFile,
-    share,
-    eventsPerSecond,
-  ].map(String);
-  const api = startDaemon(process.execPath, ['--import', 'tsx', ...apiArgs]);
-  let said = '';
-  api.child.stdout.on('data', (text: string) => (said += text));
-  await eventually(() => said.includes('listening'), { timeoutMs: START_TIMEOUT_MS, signal: api.died });
-
-  const kubeconfig = writeKubeconfig(join(folder, `${apiPort}.kubeconfig`), {
-    server: `https://127.0.0.1:${apiPort}`,
-    token: 'bench',
-    ca,
-  });
+  const { kubeconfig, daemon: api, podsListedAt } = await startSimulatedApi(share, eventsPerSecond);
+  const [port, opsPort] = await freePorts(2);
   const options = {
     kubeconfig,
     host: '127.0.0.1',
@@ -140,7 +146,7 @@ export async function startOnSimulation(
   let hasScanned = false;
   server.daemon.child.stdout.on('data', (text: string) => (hasScanned ||= text.includes('"scan done"')));
   const opsUrl = `http://127.0.0.1:${opsPort}`;
-  const lists = (): number => said.split('listed').length - 1;
+  const lists = (): number => podsListedAt.length;
   const waitFor = (attempt: () => unknown): Promise<unknown> =>
     eventually(attempt, { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
   await waitFor(async () => lists() > 0 && (await fetch(`${opsUrl}/readyz`)).ok);

@@ -1,13 +1,14 @@
 // Serves lists and watches of a cluster too large to run. Arguments: port, certificate, key, share of the full size
-// or `crowded`, and Pod events per second. SIGUSR2 expires every watch, which forces a relist, and `listed` is printed
-// after each.
+// or the name of another cluster, and Pod events per second. SIGUSR2 expires every watch, which forces a relist, and
+// `listed` is printed after each.
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { json as readJson } from 'node:stream/consumers';
+import { constrainedCluster } from './constrained-objects.ts';
 import { crowdedCluster } from './crowded-objects.ts';
 import { defined } from './defined.ts';
-import { shareOfFullSize, simulatedCluster } from './simulated-objects.ts';
+import { FULL_SIZE, shareOfFullSize, simulatedCluster, type Collection } from './simulated-objects.ts';
 
 const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) as [
   string,
@@ -17,8 +18,13 @@ const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) 
   string,
 ];
 const TICKS_PER_SECOND = 20;
-const isCrowded = share === 'crowded';
-const collections = isCrowded ? crowdedCluster() : simulatedCluster(shareOfFullSize(Number(share)));
+const NAMED_CLUSTERS: Record<string, () => Record<string, Collection>> = {
+  crowded: crowdedCluster,
+  constrained: () => constrainedCluster(FULL_SIZE),
+  'constrained-namespace': () => constrainedCluster({ ...FULL_SIZE, namespaces: 1 }),
+};
+const collections = NAMED_CLUSTERS[share]?.() ?? simulatedCluster(shareOfFullSize(Number(share)));
+const hasOneNamespace = collections.namespaces?.count === 1;
 const watches = new Map<ServerResponse, string>();
 
 function list(resource: string, query: URLSearchParams): string {
@@ -55,8 +61,8 @@ createServer({ cert: readFileSync(certFile), key: readFileSync(keyFile) }, (requ
   response.setHeader('Content-Type', 'application/json');
   if (pathname === '/version') return void response.end('{"minor":"34"}');
   if (pathname.includes('/leases/')) return void serveLease(request, response);
-  // The crowded cluster has one namespace, so its lists also answer fresh reads.
-  if (pathname.includes('/namespaces/') && resource !== 'leases' && !isCrowded)
+  // Only where there is one namespace can its lists be answered.
+  if (pathname.includes('/namespaces/') && resource !== 'leases' && !hasOneNamespace)
     return void response.writeHead(404).end('{}');
   if (!query.has('watch')) return void response.end(list(resource, query));
   response.flushHeaders();

@@ -9,7 +9,7 @@ export interface Collection {
 export const FULL_SIZE = { nodes: 5000, namespaces: 2000, workloads: 30_000, pods: 150_000 };
 
 /** Fills each `@name@` of the object, which is stringified only once. */
-function collection(
+export function collection(
   count: number,
   object: object,
   valuesOf: (index: number) => Record<string, string | number>,
@@ -25,7 +25,7 @@ function collection(
 }
 
 const TIME = '2026-01-01T00:00:00Z';
-const meta = (name: string, more: object = {}): object => ({
+export const meta = (name: string, more: object = {}): object => ({
   name,
   namespace: '@ns@',
   uid: `uid-${name}`,
@@ -39,18 +39,21 @@ const ownedBy = (kind: string, name: string): object => ({
 const conditions = (...types: string[]): object[] =>
   types.map((type) => ({ type, status: 'True', lastProbeTime: null, lastTransitionTime: TIME }));
 
-type Size = typeof FULL_SIZE;
+export type Size = typeof FULL_SIZE;
 
 export function shareOfFullSize(share: number): Size {
   return Object.fromEntries(Object.entries(FULL_SIZE).map(([kind, full]) => [kind, Math.round(full * share)])) as Size;
 }
 
+/** The namespace of the workload with this index. */
+export function namespaceOf(index: number, { namespaces }: Size): string {
+  return index % namespaces === 0 ? 'shop' : `team-${index % namespaces}`;
+}
+
 /** A cluster by resource name. A Pod takes 6 KB, a Node 5 KB. */
 export function simulatedCluster(size: Size): Record<string, Collection> {
   const replicas = Math.round(size.pods / size.workloads);
-  const nsOf = (index: number): Record<string, string> => ({
-    ns: index % size.namespaces === 0 ? 'shop' : `team-${index % size.namespaces}`,
-  });
+  const nsOf = (index: number): Record<string, string> => ({ ns: namespaceOf(index, size) });
   const workloadOf = (index: number): Record<string, string> => ({
     ...nsOf(index),
     app: `service-${index}`,
