@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { asReapplied } from '../../src/check/reapply.ts';
+import { asReapplied } from '../../src/manifests/reapply.ts';
 import { evaluate } from '../../src/engine/evaluate.ts';
 import type { Stage } from '../../src/engine/evaluation.ts';
 import { defaultChoices } from '../../src/kube/admission/limit-range.ts';
