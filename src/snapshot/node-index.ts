@@ -50,6 +50,12 @@ export class NodeIndex {
     this.#nodes &&= before ? this.#nodes.with(this.#nodes.indexOf(before), node) : withNode(this.#nodes, node);
   }
 
+  /** For a simulation: `get` finds the Node, while `nodes` stays the same array. */
+  putUnlisted(node: Node): void {
+    this.#nodes = this.nodes;
+    this.#byName.set(node.name, node);
+  }
+
   remove(name: string): void {
     const before = this.#byName.get(name);
     if (this.#byName.delete(name)) this.#nodes &&= this.#nodes.filter((node) => node !== before);

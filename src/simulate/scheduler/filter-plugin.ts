@@ -19,8 +19,11 @@ export interface PreparedFilter {
   start(): Filter;
 }
 
+/** Which Nodes and domains count for a topology spread. */
+export type SpreadScope = Pick<FeasibleNodes, 'countsFor' | 'domainCount'>;
+
 /** Gives nothing where it has no bearing on the group. */
-export type FilterPlugin = (pods: PodGroup, cluster: SchedulingView, feasible: FeasibleNodes) => PreparedFilter[];
+export type FilterPlugin = (pods: PodGroup, cluster: SchedulingView, scope: SpreadScope) => PreparedFilter[];
 
 export function firstRejection(filters: readonly Filter[], node: Node): Reason | undefined {
   for (const filter of filters) {

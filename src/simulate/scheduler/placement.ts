@@ -3,7 +3,13 @@ import { indexBy } from '../../base/list-index.ts';
 import type { Node } from '../../kube/objects/node.ts';
 import { scatter } from '../../snapshot/node-index.ts';
 import type { FeasibleNodes } from './feasible-nodes.ts';
-import { firstRejection, type Filter, type FilterPlugin, type PreparedFilter } from './filter-plugin.ts';
+import {
+  firstRejection,
+  type Filter,
+  type FilterPlugin,
+  type PreparedFilter,
+  type SpreadScope,
+} from './filter-plugin.ts';
 import { NodeResourcesFit } from './node-resources-fit.ts';
 import { existingAntiAffinity, podAntiAffinity } from './plugins/anti-affinity.ts';
 import { nodePorts } from './plugins/node-ports.ts';
@@ -32,6 +38,11 @@ const FILTER_PLUGINS: readonly FilterPlugin[] = [
   podAntiAffinity,
   existingAntiAffinity,
 ];
+
+/** The filters that depend on other Pods, and bear on this group. */
+export function prepareFilters(group: PodGroup, cluster: SchedulingView, scope: SpreadScope): PreparedFilter[] {
+  return FILTER_PLUGINS.flatMap((plugin) => plugin(group, cluster, scope));
+}
 
 /** Where the order of placing can matter, other orders are tried until this many Nodes have been. */
 const RETRY_NODES = 2000;
@@ -106,7 +117,7 @@ export function placeAmongPods(
   feasible: FeasibleNodes,
   cluster: SchedulingView,
 ): Placement | undefined {
-  const prepared = FILTER_PLUGINS.flatMap((plugin) => plugin(group, cluster, feasible));
+  const prepared = prepareFilters(group, cluster, feasible);
   if (prepared.length === 0) return undefined;
   const { nodes } = feasible;
   const { wanted } = group;

@@ -39,6 +39,8 @@ export interface PodGroup {
   readonly gone: ReadonlySet<PodRecord>;
   /** Where its volumes confine it to. Without this, they are left out. */
   readonly volumes?: readonly VolumeNeed[];
+  /** Its Pod affinity is met only by Pods that have a Node now, and not by those that may yet get one. */
+  readonly awaitsNoPods?: boolean;
 }
 
 export const NO_PODS: ReadonlySet<PodRecord> = new Set();

@@ -1,11 +1,9 @@
 import type { PodSpec } from '../../kube/pod/pod.ts';
-import type { PodRecord } from '../../snapshot/pod-record.ts';
-import type { SimCluster } from '../sim-cluster.ts';
 import { mostPodsOf, type Growth } from './autoscalers/growth.ts';
 import { newNodesOf } from './autoscalers/new-nodes.ts';
 import { FeasibleNodes, feasibleNodesFor, nodesReaching } from './feasible-nodes.ts';
-import { placeAmongPods, placeByResources, type Place, type Placement } from './placement.ts';
-import { singlePod, type PodGroup, type SchedulingView } from './pod-group.ts';
+import { placeByResources, type Place, type Placement } from './placement.ts';
+import type { PodGroup, SchedulingView } from './pod-group.ts';
 import type { Provisioner } from './provisioner.ts';
 
 /** A gate's controller may still change where the Pod goes, and `nodeName` skips the scheduler. */
@@ -48,14 +46,4 @@ export function shortfallOf(
     placed = Math.max(placed, Math.min(room, place(group, grown, cluster)?.placed ?? 0));
   }
   return placed === group.wanted ? undefined : { ...placement, placed, miss: growth.miss, doubt: growth.doubt };
-}
-
-/** Binds a stored Pod to a Node that passes every filter, if there is one. It preempts no Pod, and explains every Node. */
-export function schedulePod(pod: PodRecord, cluster: SimCluster): Placement {
-  const { labels, sample } = pod.profile;
-  const group = { ...singlePod(pod.namespace, sample, cluster), labels, preemptsBelow: -Infinity };
-  const feasible = feasibleNodesFor(group, cluster);
-  const placement = placeAmongPods(group, feasible, cluster) ?? placeByResources(group, feasible, cluster);
-  if (placement.firstNode !== undefined) cluster.bind(pod, placement.firstNode);
-  return { ...placement, rejections: () => [...placement.rejections(), ...feasible.rejections] };
 }

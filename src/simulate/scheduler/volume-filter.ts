@@ -54,6 +54,11 @@ function hostsOf({ terms }: Site): Set<string> {
 /** Local volumes can be as many as the Nodes, so each Node is only held against its own. */
 const byHost = oncePerObject((need: VolumeNeed) => indexBy(need.sites, hostsOf));
 
+/** The hostnames of the only Nodes that can meet a need. Undefined unless each of its sites names its hosts. */
+export function hostsNamedBy(need: VolumeNeed): Iterable<string> | undefined {
+  return byHost(need).has(ANYWHERE) ? undefined : byHost(need).keys();
+}
+
 export function sitesReached(node: Node, need: VolumeNeed, most = Infinity): Set<Site> {
   const reached = new Set<Site>();
   for (const host of [own(node.labels, HOSTNAME_LABEL) ?? ANYWHERE, ANYWHERE]) {

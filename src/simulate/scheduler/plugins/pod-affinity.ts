@@ -24,7 +24,7 @@ export function podAffinity(group: PodGroup, cluster: SchedulingView): PreparedF
       .namespaces()
       .flatMap((namespace) => topWorkloads(cluster, namespace))
       .some((one) => !isIdle(one) && !one.job?.finished && isWanted({ ...one, labels: one.template.metadata.labels }));
-  const goesAnywhere = startsItself || (matchesNoPod && isAwaited());
+  const goesAnywhere = startsItself || (matchesNoPod && !group.awaitsNoPods && isAwaited());
   if (matchesNoPod && !goesAnywhere) cluster.require('Pod', 'complete');
 
   return terms.map(({ term }, index): PreparedFilter => {

@@ -1,8 +1,7 @@
 import { own } from '../../../base/decode.ts';
 import { selects } from '../../../kube/core/selector.ts';
 import type { SpreadConstraint } from '../../../kube/pod/placement.ts';
-import type { FeasibleNodes } from '../feasible-nodes.ts';
-import type { PreparedFilter } from '../filter-plugin.ts';
+import type { PreparedFilter, SpreadScope } from '../filter-plugin.ts';
 import type { PodGroup, SchedulingView } from '../pod-group.ts';
 import type { Reason } from '../reasons.ts';
 import { podsSelected, selectorOf } from './topology.ts';
@@ -36,7 +35,7 @@ function isHard({ whenUnsatisfiable }: SpreadConstraint): boolean {
   return whenUnsatisfiable !== 'ScheduleAnyway';
 }
 
-export function topologySpread(group: PodGroup, cluster: SchedulingView, feasible: FeasibleNodes): PreparedFilter[] {
+export function topologySpread(group: PodGroup, cluster: SchedulingView, feasible: SpreadScope): PreparedFilter[] {
   const all = group.spec.topologySpreadConstraints;
   const keys = [...new Set(all.filter(isHard).map(({ topologyKey }) => topologyKey))];
   return all.filter(isHard).map((constraint) => {

@@ -1,0 +1,95 @@
+import { oncePerList } from '../../../base/list-index.ts';
+import type { Amounts } from '../../../kube/core/resources.ts';
+import type { Node } from '../../../kube/objects/node.ts';
+import type { PodRecord } from '../../../snapshot/pod-record.ts';
+import type { SchedulingView } from '../pod-group.ts';
+
+/** Requests as plain numbers, which are good enough to rank Nodes by. */
+export interface Size {
+  readonly cpu: number;
+  readonly memory: number;
+}
+
+/** Far above what rounding can lose. */
+const TOLERANCE = 1 - 1e-9;
+
+export function sizeOf(amounts: Amounts): Size {
+  return { cpu: Number(amounts.get('cpu') ?? 0n), memory: Number(amounts.get('memory') ?? 0n) };
+}
+
+const layoutOf = oncePerList((all: readonly Node[]) => {
+  const slots = new Map(all.map(({ name }, slot) => [name, slot]));
+  const allocatableOf = (resource: string): Float64Array =>
+    Float64Array.from(all, ({ allocatable }) =>
+      allocatable.size === 0 ? Infinity : Number(allocatable.get(resource) ?? 0n),
+    );
+  const slotsOf = oncePerList((nodes: readonly Node[]) => Int32Array.from(nodes, ({ name }) => slots.get(name) ?? 0));
+  return { slots, slotsOf, cpu: allocatableOf('cpu'), memory: allocatableOf('memory') };
+});
+
+function shareOf(part: number, whole = 0): number {
+  return whole > 0 ? part / whole : 0;
+}
+
+/**
+ * How full each Node is, by its slot in the cluster's list. This ranks Nodes and passes over those that are plainly
+ * full. Whether a Pod fits is still for NodeResourcesFit to say.
+ */
+export class NodeRoom {
+  readonly #layout: ReturnType<typeof layoutOf>;
+  readonly #cpu: Float64Array;
+  readonly #memory: Float64Array;
+  readonly #podsByPriority = new Map<number, number>();
+
+  constructor(cluster: SchedulingView) {
+    const { nodes } = cluster.nodeIndex();
+    const usage = cluster.nodeUsage();
+    this.#layout = layoutOf(nodes);
+    this.#cpu = new Float64Array(nodes.length);
+    this.#memory = new Float64Array(nodes.length);
+    for (const { name } of nodes) {
+      for (const { priority, pods, requested } of usage.loadsOn(name)) this.#add(name, requested, 1, priority, pods);
+    }
+  }
+
+  #add(nodeName: string, requests: Amounts, sign: number, priority: number, pods: number): void {
+    const slot = this.#layout.slots.get(nodeName);
+    if (slot === undefined) return;
+    const { cpu, memory } = sizeOf(requests);
+    this.#cpu[slot] = (this.#cpu[slot] ?? 0) + sign * cpu;
+    this.#memory[slot] = (this.#memory[slot] ?? 0) + sign * memory;
+    this.#podsByPriority.set(priority, (this.#podsByPriority.get(priority) ?? 0) + sign * pods);
+  }
+
+  change({ nodeName, profile }: PodRecord, by: 1 | -1): void {
+    if (nodeName !== undefined) this.#add(nodeName, profile.charge.requests, by, profile.priority, 1);
+  }
+
+  slotsOf(nodes: readonly Node[]): Int32Array {
+    return this.#layout.slotsOf(nodes);
+  }
+
+  mayHold(slot: number, { cpu, memory }: Size): boolean {
+    return (
+      (cpu === 0 || ((this.#cpu[slot] ?? 0) + cpu) * TOLERANCE <= (this.#layout.cpu[slot] ?? 0)) &&
+      (memory === 0 || ((this.#memory[slot] ?? 0) + memory) * TOLERANCE <= (this.#layout.memory[slot] ?? 0))
+    );
+  }
+
+  /** From 0 to 1, once the Node has taken a Pod of this size. */
+  fullness(slot: number, { cpu, memory }: Size): number {
+    const ofCpu = shareOf((this.#cpu[slot] ?? 0) + cpu, this.#layout.cpu[slot]);
+    return (ofCpu + shareOf((this.#memory[slot] ?? 0) + memory, this.#layout.memory[slot])) / 2;
+  }
+
+  hasPodsBelow(priority: number): boolean {
+    for (const [other, pods] of this.#podsByPriority) if (other < priority && pods > 0) return true;
+    return false;
+  }
+}
+
+/** One number to sort Pods by: a core weighs as much as 4 GiB. */
+export function bulkOf(requests: Amounts): number {
+  const { cpu, memory } = sizeOf(requests);
+  return cpu + memory / 2 ** 32;
+}
