@@ -81,7 +81,10 @@ export async function runDryRuns(
   const results = new Map<string, PodDryRun>();
   const api = new ApiServer(credentialsFor(cluster), TIMEOUT_MS);
   try {
-    const sender = await readOwnUsername(api, AbortSignal.timeout(TIMEOUT_MS)).catch(() => undefined);
+    const sender = await api
+      .signIn()
+      .then(() => readOwnUsername(api, AbortSignal.timeout(TIMEOUT_MS)))
+      .catch(() => undefined);
     const queue = wanted.values();
     const work = async (): Promise<void> => {
       for (const { workload, pod } of queue) {

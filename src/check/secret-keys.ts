@@ -41,6 +41,8 @@ export async function addSecretKeys(
   const wanted = new Map(named.filter((one) => !replaced.has(keyOf(one))).map((one) => [keyOf(one), one]));
   if (wanted.size === 0) return [];
   const api = new ApiServer(credentialsFor(cluster), TIMEOUT_MS);
+  // A failure shows in the reads.
+  await api.signIn().catch(() => undefined);
   const queue = wanted.values();
   let unread = 0;
   const work = async (): Promise<void> => {

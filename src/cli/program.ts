@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../base/input-error.ts';
 import { printable } from '../base/printable.ts';
+import { reserveStandardInput } from '../cluster/plugin-terminal.ts';
 import { addAuditCommand } from './audit.ts';
 import { addCheckCommand } from './check.ts';
 import { declareCustomWorkloads } from './custom-workloads.ts';
@@ -20,6 +21,7 @@ export async function run(argv: readonly string[]): Promise<void> {
     .version(manifest.version)
     .showHelpAfterError('(add --help for usage)')
     .configureOutput({ outputError: (text, write) => write(text.replace(/.+/g, printable)) })
+    .hook('preAction', keepStandardInput)
     .hook('preAction', declareCustomWorkloads)
     .exitOverride();
   addServeCommand(program);
@@ -36,6 +38,11 @@ export async function run(argv: readonly string[]): Promise<void> {
     if (error instanceof InputError) printErrors(error.problems);
     else if (!(error instanceof CommanderError)) printUnexpected(error);
   }
+}
+
+/** A command that reads `-` shares standard input with no exec plugin. */
+function keepStandardInput(_: Command, command: Command): void {
+  if ([...command.args, ...Object.values<unknown>(command.opts()).flat()].includes('-')) reserveStandardInput();
 }
 
 function printUnexpected(error: unknown): void {

@@ -1,3 +1,5 @@
+import { isTerminalLent, terminalEvents } from '../cluster/plugin-terminal.ts';
+
 /** A run that ends sooner than this shows nothing. */
 const QUIET_MS = 1000;
 const TERMINAL_EVERY_MS = 100;
@@ -18,15 +20,21 @@ export function progressOn(
   const rewrites = stream.isTTY === true && process.env.TERM !== 'dumb';
   let dueAt = clock() + (rewrites ? QUIET_MS : LOG_EVERY_MS);
   let isShown = false;
+  const clear = (): void => {
+    if (rewrites && isShown) stream.write(CLEAR_LINE);
+    isShown = false;
+  };
+  terminalEvents.on('lent', clear);
   return {
     show(line): void {
-      if (clock() < dueAt) return;
+      if (clock() < dueAt || isTerminalLent()) return;
       dueAt = clock() + (rewrites ? TERMINAL_EVERY_MS : LOG_EVERY_MS);
       stream.write(rewrites ? CLEAR_LINE + line() : `${line()}\n`);
       isShown = true;
     },
     end(): void {
-      if (rewrites && isShown) stream.write(CLEAR_LINE);
+      terminalEvents.off('lent', clear);
+      clear();
     },
   };
 }

@@ -1,7 +1,11 @@
+import { setMaxListeners } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
+import { checkServerIdentity } from 'node:tls';
 import type { Credentials } from './credentials.ts';
+import { proxyAgent, throughProxy, watchProxy } from './proxy-agent.ts';
+import { hostOf } from './proxy-choice.ts';
 
 /** Below the 90 s after which the API server closes an idle connection. */
 const POOLED_SOCKET_IDLE_MS = 60_000;
@@ -46,14 +50,18 @@ export interface DryRun {
 export class ApiServer {
   readonly #credentials: Credentials;
   readonly #transport: typeof http | typeof https;
-  readonly #agent: http.Agent;
   readonly #silenceMs: number;
+  #pool: { readonly agent: http.Agent; readonly closer: AbortController } | undefined;
 
   constructor(credentials: Credentials, silenceMs: number) {
     this.#credentials = credentials;
     this.#silenceMs = silenceMs;
     this.#transport = credentials.server.protocol === 'http:' ? http : https;
-    this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: POOLED_SOCKET_IDLE_MS });
+  }
+
+  /** Lets an exec plugin prompt before the caller starts the clock of a request. */
+  async signIn(): Promise<void> {
+    await this.#credentials.requestOptions();
   }
 
   async json(path: string, signal: AbortSignal, extra?: Write | Negotiation): Promise<unknown> {
@@ -102,7 +110,21 @@ export class ApiServer {
   }
 
   close(): void {
-    this.#agent.destroy();
+    this.#pool?.agent.destroy();
+    this.#pool?.closer.abort();
+    this.#pool = undefined;
+  }
+
+  #agent(trust: https.RequestOptions): http.Agent {
+    if (this.#pool) return this.#pool.agent;
+    const { server, proxy } = this.#credentials;
+    const closer = new AbortController();
+    setMaxListeners(0, closer.signal);
+    const agent = proxy
+      ? proxyAgent(proxy, server, trust, closer.signal)
+      : new this.#transport.Agent({ keepAlive: true, timeout: POOLED_SOCKET_IDLE_MS });
+    this.#pool = { agent, closer };
+    return agent;
   }
 
   async #request(
@@ -112,21 +134,26 @@ export class ApiServer {
     extra?: Write | Negotiation,
   ): Promise<http.IncomingMessage> {
     const write = extra && 'method' in extra ? extra : undefined;
-    const { server, usesProxy } = this.#credentials;
+    const { server, proxy } = this.#credentials;
     const options = await this.#credentials.requestOptions();
     signal.throwIfAborted();
-    const body = write && JSON.stringify(write.body);
+    // With a string, Node would write the headers as UTF-8 too, which they are already.
+    const body = write && Buffer.from(JSON.stringify(write.body));
     const headers = {
       Accept: extra && 'accept' in extra ? extra.accept : 'application/json',
       'User-Agent': 'plimsoll',
       ...(write && { 'Content-Type': write.contentType }),
       // Node works the length out for other methods, but would send the body of a DELETE without one.
-      ...(body !== undefined && { 'Content-Length': Buffer.byteLength(body) }),
+      ...(body !== undefined && { 'Content-Length': body.length }),
     };
     const request: https.RequestOptions = {
       ...options,
       method: write?.method ?? 'GET',
-      agent: usesProxy ? options.agent : this.#agent,
+      agent: this.#agent(options),
+      // In a tunnel to an IP address, Node would hold the certificate against the name of the proxy.
+      ...(proxy && {
+        checkServerIdentity: (_, cert) => checkServerIdentity(options.servername ?? hostOf(server), cert),
+      }),
       // Some gateways serve a cluster under a path.
       path: server.pathname.replace(/\/$/, '') + path,
       headers: Object.assign(headers, options.headers),
@@ -134,24 +161,26 @@ export class ApiServer {
       signal,
     };
     const response = await this.#send(request, body);
-    if (response.statusCode === 401) this.#credentials.forget();
+    if (response.statusCode === 401) this.#credentials.forget(options);
     return response;
   }
 
-  #send(options: https.RequestOptions, body: string | undefined): Promise<http.IncomingMessage> {
+  #send(options: https.RequestOptions, body: Buffer | undefined): Promise<http.IncomingMessage> {
     return new Promise((resolve, reject) => {
       let response: http.IncomingMessage | undefined;
       const request = this.#transport.request(this.#credentials.server, options, (received) => {
         response = received;
         resolve(received);
       });
+      const { proxy } = this.#credentials;
+      if (proxy) watchProxy(request, proxy, options, reject);
       request.on('timeout', () => {
         (response ?? request).destroy(new Error(`the API server was silent for ${options.timeout} ms`));
       });
       request.on('error', (error: NodeJS.ErrnoException) => {
         const pooledSocketWasClosed = response === undefined && request.reusedSocket && error.code === 'ECONNRESET';
         if (pooledSocketWasClosed && !options.signal?.aborted) resolve(this.#send(options, body));
-        else reject(error);
+        else reject(proxy && !options.signal?.aborted ? throughProxy(proxy, reasonOf(error)) : error);
       });
       request.end(body);
     });

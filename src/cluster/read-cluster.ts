@@ -57,7 +57,7 @@ export interface ListedCluster {
 /** Throws an InputError if the kubeconfig cannot be used. */
 export function credentialsFor({ kubeconfig, context }: ClusterChoice): Credentials {
   try {
-    return new Credentials(kubeconfig ?? usualKubeconfigs(process.env), context);
+    return new Credentials(kubeconfig ?? usualKubeconfigs(process.env), context, process.env);
   } catch (error) {
     throw new InputError(reasonOf(error));
   }

@@ -60,10 +60,13 @@ export async function verify(
   const path = `/api/v1/namespaces/${namespace}/pods`;
   const end = performance.now() + timeout * 1000;
   for (;;) {
-    const result = await api.dryRunCreate(path, POD, AbortSignal.timeout(ATTEMPT_MS)).then(
-      (dryRun) => judge(dryRun, namespace, wanted),
-      (error: unknown) => failure(`The API server could not be asked: ${reasonOf(error)}`),
-    );
+    const result = await api
+      .signIn()
+      .then(() => api.dryRunCreate(path, POD, AbortSignal.timeout(ATTEMPT_MS)))
+      .then(
+        (dryRun) => judge(dryRun, namespace, wanted),
+        (error: unknown) => failure(`The API server could not be asked: ${reasonOf(error)}`),
+      );
     // A new connection may reach another API server, whose route to the webhook may work.
     api.close();
     if (result.passed || performance.now() >= end) return result;

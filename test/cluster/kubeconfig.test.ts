@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Credentials } from '../../src/cluster/credentials.ts';
 import { usualKubeconfigs } from '../../src/cluster/kubeconfig.ts';
 import { folderWith } from '../yaml/folder.ts';
+import { kubeconfigWith } from './sign-in.ts';
 
 function config(name: string, port: number) {
   return JSON.stringify({
@@ -53,4 +54,11 @@ test('an OIDC token is used until it expires, and then the error says how to ren
   };
   expect((await signIn(jwt(2 ** 40))).headers).toEqual({ Authorization: `Bearer ${jwt(2 ** 40)}` });
   await expect(signIn(jwt(1))).rejects.toThrow('has expired; run any kubectl command to renew it');
+});
+
+test.each([
+  [{ 'as-groups': ['team'] }, 'no user to act as; set "as" too'],
+  [{ as: 'jo', 'as-groups': 'team' }, /config cannot be read: user.*as-groups.* must be a list/],
+])('the user %j is refused, as by kubectl', (user, cause) => {
+  expect(() => new Credentials(kubeconfigWith({ server: 'https://127.0.0.1:1' }, user).file)).toThrow(cause);
 });
