@@ -9,6 +9,7 @@ import { buildState } from '../manifests/state.ts';
 import { groupBy } from '../report/sentences.ts';
 import { KIND_NAMES, kindNameOf, KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Store } from '../snapshot/store.ts';
 
 export type OnProgress = (line: () => string) => void;
 
@@ -30,6 +31,8 @@ export interface PlanNeeds {
 
 export interface PlanCluster {
   readonly snapshot: Snapshot;
+  /** The same, for laying manifests over it. */
+  readonly store: Store;
   /** That of the context. For state files, that of the objects which name none. */
   readonly defaultNamespace: string;
   /** The subject of a sentence: `the cluster at URL`, or `the state`. */
@@ -47,7 +50,7 @@ async function readState(paths: readonly string[], { namespaces, onObject }: Pla
   const [only, ...others] = namespaces === 'all' ? [] : (namespaces ?? []);
   const defaultNamespace = only !== undefined && others.length === 0 ? only : 'default';
   const loaded = await loadManifests(paths);
-  const { snapshot } = buildState(loaded, defaultNamespace);
+  const { store } = buildState(loaded, defaultNamespace);
   // A failed `kubectl get` leaves an empty file, which must not pass for an empty cluster.
   if (loaded.manifests.length === 0) throw new InputError(`the state in ${paths.join(', ')} holds no objects`);
   for (const { object } of loaded.manifests) {
@@ -55,7 +58,7 @@ async function readState(paths: readonly string[], { namespaces, onObject }: Pla
     const kindName = kindNameOf(group, kind);
     if (kindName !== undefined) onObject?.(kindName, object);
   }
-  return { snapshot, defaultNamespace, source: 'the state', notes: [] };
+  return { snapshot: store, store, defaultNamespace, source: 'the state', notes: [] };
 }
 
 async function readLive(choice: ClusterChoice, needs: PlanNeeds, onProgress: OnProgress): Promise<PlanCluster> {
@@ -72,7 +75,7 @@ async function readLive(choice: ClusterChoice, needs: PlanNeeds, onProgress: OnP
   const fatal = describeGaps(gaps.filter(({ kind }) => needs.kinds.includes(kind)));
   if (fatal.length > 0) throw new InputError(fatal.map((gap) => ({ message: `cannot plan: ${gap}` })));
   const notes = describeGaps(gaps).map((gap) => `The plan may be incomplete: ${gap}.`);
-  return { snapshot: store, defaultNamespace, source: `the cluster at ${server}`, notes };
+  return { snapshot: store, store, defaultNamespace, source: `the cluster at ${server}`, notes };
 }
 
 /** Names resources as `kubectl auth can-i` takes them. */

@@ -52,6 +52,10 @@ export class FileState {
     return this.#store;
   }
 
+  get store(): Store {
+    return this.#store;
+  }
+
   static #key(object: JsonObject, defaultNamespace: string): string {
     return JSON.stringify(Object.values(identify(object, defaultNamespace)));
   }

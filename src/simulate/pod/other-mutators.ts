@@ -61,3 +61,11 @@ export function otherMutatorsOf(pod: NewPod, cluster: MutatorView, ownHost: stri
     .map(({ name }): Mutator => ({ type: 'policy', name }));
   return [...webhooks, ...policies].toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }
+
+/** Whether the cluster sends a namespace's new Pods to Plimsoll. Undefined where its webhooks are not known. */
+export function callsPlimsoll(namespace: string, cluster: MutatorView): boolean | undefined {
+  if (cluster.coverage('MutatingWebhookConfiguration') !== 'complete') return undefined;
+  return listed(cluster, 'MutatingWebhookConfiguration').some(({ webhooks }) =>
+    webhooks.some((one) => OWN_WEBHOOK.test(one.name) && mayMatch(one, { namespace, labels: {} }, cluster)),
+  );
+}
