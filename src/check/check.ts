@@ -16,6 +16,7 @@ export interface CheckOptions extends LiveOptions {
   readonly live?: boolean | undefined;
   readonly patches?: boolean | undefined;
   readonly podDryRun?: boolean | undefined;
+  readonly inNameOrder?: boolean | undefined;
   /** The minor number. */
   readonly kubernetesVersion?: number | undefined;
 }
@@ -30,7 +31,7 @@ export async function check(
   policy: Policy,
   now: Date,
 ): Promise<Report> {
-  const { namespace = 'default', patches, state: statePaths = [] } = options;
+  const { namespace = 'default', patches, inNameOrder, state: statePaths = [] } = options;
   if (paths.includes(STANDARD_INPUT) && statePaths.includes(STANDARD_INPUT)) {
     throw new InputError('standard input (-) can hold the manifests or the state, not both');
   }
@@ -43,7 +44,7 @@ export async function check(
   }
   const remarks = loaded.hasKustomization ? [NOT_BUILT] : [];
   if (!options.live || loaded.manifests.length === 0) {
-    const report = judgeManifests(loaded, { state, policy, now, namespace, patches });
+    const report = judgeManifests(loaded, { state, policy, now, namespace, patches, inNameOrder });
     return remarks.length === 0 ? report : { ...report, notes: remarks };
   }
   const { readLiveState } = await import('./live.ts');
@@ -61,6 +62,6 @@ export async function check(
     const { runDryRuns } = await import('./dry-runs.ts');
     dryRuns = await runDryRuns(requests, { snapshot: live.state.snapshot, policy, now }, options);
   }
-  const report = judgeManifests(loaded, { ...live, policy, now, patches, dryRunOf: dryRuns?.dryRunOf });
+  const report = judgeManifests(loaded, { ...live, policy, now, patches, inNameOrder, dryRunOf: dryRuns?.dryRunOf });
   return { ...report, notes: [...remarks, ...notes, ...(dryRuns?.notes ?? [])] };
 }

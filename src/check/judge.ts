@@ -1,13 +1,14 @@
 import { isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
 import type { Environment, Evaluation } from '../engine/evaluation.ts';
 import { patchFor } from '../engine/patch.ts';
-import { identify } from '../kube/core/identity.ts';
+import { identify, type Identity } from '../kube/core/identity.ts';
 import { workloadTypeOf } from '../kube/workload/types.ts';
 import type { Manifest, Manifests } from '../manifests/load.ts';
 import { malformedProblem } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { About, Report } from '../report/report.ts';
 import type { FileState } from '../snapshot/file-state.ts';
+import { fieldName } from './field-name.ts';
 import { evaluateManifests } from './manifest-set.ts';
 
 export interface JudgeOptions {
@@ -19,10 +20,15 @@ export interface JudgeOptions {
   readonly namespace: string;
   /** Whether to report the patches that Pods will get. */
   readonly patches?: boolean | undefined;
+  /** Lets names, and not the order of the files, decide which workloads get the room that is too small for all. */
+  readonly inNameOrder?: boolean | undefined;
 }
 
 /** Judges manifests as if applied together, and ties each result to its place in the files. */
-export function judgeManifests(loaded: Manifests, { namespace, patches, ...context }: JudgeOptions): Report {
+export function judgeManifests(
+  loaded: Manifests,
+  { namespace, patches, inNameOrder, ...context }: JudgeOptions,
+): Report {
   const { manifests, problems, files, ignoredFiles } = loaded;
   const summary = { objects: manifests.length, files, ignoredFiles };
   const report: Report = {
@@ -35,9 +41,10 @@ export function judgeManifests(loaded: Manifests, { namespace, patches, ...conte
     summary,
   };
   const objects = manifests.map((manifest) => ({ ...manifest, ...identify(manifest.object, namespace) }));
-  const evaluations = evaluateManifests(objects, context);
-  for (const [index, manifest] of objects.entries()) {
-    const evaluation = evaluations[index];
+  const ordered = inNameOrder ? objects.toSorted(byName) : objects;
+  const evaluations = new Map(evaluateManifests(ordered, context).map((one, index) => [ordered[index], one]));
+  for (const manifest of objects) {
+    const evaluation = evaluations.get(manifest);
     if (evaluation === undefined) throw new Error(`the engine gave no result for an object in ${manifest.file}`);
     const about = { kind: manifest.kind, namespace: manifest.namespace, name: evaluation.name, file: manifest.file };
     addEvaluation(report, evaluation, manifest, about);
@@ -45,10 +52,19 @@ export function judgeManifests(loaded: Manifests, { namespace, patches, ...conte
   return report;
 }
 
+function byName(a: Identity, b: Identity): number {
+  const key = (['namespace', 'name', 'kind', 'group'] as const).find((one) => a[one] !== b[one]);
+  if (key === undefined) return 0;
+  return a[key] < b[key] ? -1 : 1;
+}
+
 function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifest, about: About): void {
   if (evaluation.malformed === undefined) report.judged?.push(about);
   if (evaluation.podEdits) report.patches?.push({ ...about, patch: patchFor(podOf(manifest), evaluation.podEdits) });
-  for (const finding of evaluation.findings) report.findings.push({ ...finding, ...manifest.placeOf(finding.path) });
+  for (const finding of evaluation.findings) {
+    const field = fieldName(manifest.object, finding);
+    report.findings.push({ ...finding, ...manifest.placeOf(finding.path), field });
+  }
   for (const skipped of evaluation.skipped) report.skipped.push({ ...skipped, ...about });
   for (const exception of evaluation.exceptions) report.exceptions.push({ ...exception, ...about });
   if (evaluation.malformed) report.errors.push(malformedProblem(manifest, evaluation.malformed));

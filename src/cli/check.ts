@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { CheckOptions } from '../check/check.ts';
 import { parseKubernetesMinor } from '../kube/core/version.ts';
-import { FORMATS, type Format } from '../report/report.ts';
+import { FORMATS, type Format, type Report } from '../report/report.ts';
 import { collect } from './arguments.ts';
 import { CUSTOM_WORKLOADS_FLAG } from './custom-workloads.ts';
 import { paintFor, printErrors, printWarning } from './output.ts';
@@ -10,6 +10,8 @@ import { addReportOptions, exitCodeOf, FILTER_HELP, type ReportFlags } from './r
 
 interface CheckFlags extends CheckOptions, PolicyFlags, ReportFlags {
   readonly output: Format;
+  readonly baseline?: string | undefined;
+  readonly writeBaseline?: string | undefined;
 }
 
 const EPILOGUE = `
@@ -17,6 +19,7 @@ ${FILTER_HELP}
 
 Examples:
   plimsoll check deploy/
+  plimsoll check deploy/ --baseline baseline.json
   helm template ./chart | plimsoll check - -n shop --policy policy.yaml
   plimsoll check deploy/ --live --installed-policy --patches
   plimsoll check app.yaml -n shop --state <(kubectl get all,quota,limitranges -n shop -o yaml)
@@ -51,7 +54,11 @@ export function addCheckCommand(program: Command): void {
       '--pod-dry-run',
       "with --live, send each template's Pod as a dry run, which takes permission to create Pods",
     )
-    .option('--patches', 'also print the JSON Patch that Pods would get (text and json)');
+    .option('--patches', 'also print the JSON Patch that Pods would get (text and json)')
+    .option('--baseline <file>', 'show and fail on only the findings that this file does not list')
+    .addOption(
+      new Option('--write-baseline <file>', 'accept all findings, and list them in this file').conflicts('baseline'),
+    );
   addReportOptions(command, FORMATS);
   command.addHelpText('after', EPILOGUE).action(runCheck);
 }
@@ -71,13 +78,31 @@ async function runCheck(paths: string[], flags: CheckFlags, command: Command): P
     import('../report/render.ts'),
   ]);
   refuseUnknownRules(flags);
+  const baseline = await baselineStep(flags);
   const now = new Date();
   const chosen = await choosePolicy(flags);
   chosen.policy.warnings(now).forEach(printWarning);
-  const report = applyFilter(withPolicy(await check(paths, flags, chosen.policy, now), chosen, now), flags);
+  const found = await check(paths, { ...flags, inNameOrder: baseline !== undefined }, chosen.policy, now);
+  const report = applyFilter(withPolicy((await baseline?.(found)) ?? found, chosen, now), flags);
   process.exitCode = exitCodeOf(report, flags.failOn);
   process.stdout.write(renderReport(report, flags.output, { failOn: flags.failOn, paint: paintFor(process.stdout) }));
   printErrors(report.errors);
+}
+
+/** What a baseline does to the report. A file that will not serve is refused before anything is judged. */
+async function baselineStep(flags: CheckFlags): Promise<((report: Report) => Report | Promise<Report>) | undefined> {
+  const file = flags.baseline ?? flags.writeBaseline;
+  if (file === undefined) return undefined;
+  const [{ applyBaseline }, { readBaseline, refuseToOverwrite, writeBaseline }] = await Promise.all([
+    import('../check/baseline.ts'),
+    import('../check/baseline-file.ts'),
+  ]);
+  if (flags.baseline === undefined) {
+    await refuseToOverwrite(file);
+    return (report) => writeBaseline(report, file);
+  }
+  const entries = await readBaseline(file);
+  return (report) => applyBaseline(report, entries, file);
 }
 
 export function parseKubernetesVersion(version: string): number {

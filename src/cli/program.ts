@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../base/input-error.ts';
@@ -14,13 +15,19 @@ import { addScanCommand } from './scan.ts';
 import { addServeCommand } from './serve.ts';
 import { addVerifyCommand } from './verify.ts';
 
+const NAME_IN_EXAMPLE = /(?<=^ {2}|\| )plimsoll(?= )/gm;
+
 /** Runs one command line and sets the exit code. Each command imports its heavy code only when it runs. */
 export async function run(argv: readonly string[]): Promise<void> {
-  const program = new Command('plimsoll')
+  const name = basename(argv[1] ?? '') === 'kubectl-plimsoll' ? 'kubectl plimsoll' : 'plimsoll';
+  const program = new Command(name)
     .description(manifest.description)
     .version(manifest.version)
     .showHelpAfterError('(add --help for usage)')
-    .configureOutput({ outputError: (text, write) => write(text.replace(/.+/g, printable)) })
+    .configureOutput({
+      writeOut: (text) => process.stdout.write(text.replace(NAME_IN_EXAMPLE, name)),
+      outputError: (text, write) => write(text.replace(/.+/g, printable)),
+    })
     .hook('preAction', keepStandardInput)
     .hook('preAction', declareCustomWorkloads)
     .exitOverride();

@@ -2,15 +2,22 @@ import { isJsonObject, type JsonObject } from '../base/decode.ts';
 import type { InputProblem } from '../base/input-error.ts';
 import type { Path } from '../base/path.ts';
 import { KUBECTL_YAML } from '../yaml/dialects.ts';
-import { parseDocuments, type Place, type YamlDocument } from '../yaml/documents.ts';
+import { parseDocuments, type YamlDocument } from '../yaml/documents.ts';
 import { readSources } from './sources.ts';
 import { typeTypo } from './typos.ts';
+
+/** What was rendered has a line only where that of its source is certain. */
+export interface SourcePlace {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+}
 
 /** A Kubernetes object, with a string `apiVersion` and `kind`, and where it was written. */
 export interface Manifest {
   readonly object: JsonObject;
   readonly file: string;
-  readonly placeOf: (path: Path) => Place;
+  readonly placeOf: (path: Path) => SourcePlace;
 }
 
 export interface Manifests {

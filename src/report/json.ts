@@ -16,5 +16,6 @@ export function renderJson(report: Report, more: object = {}): string {
     return { rule, action, wouldBe, kind, namespace, name, path, message, remedy, file, line, column };
   });
   const filter = report.filter && { ...report.filter, hidden: countByAction(report.filter.hidden) };
-  return printJson({ ...report, findings, filter, judged: undefined, ...more });
+  const baseline = report.baseline && { ...report.baseline, known: countByAction(report.baseline.known) };
+  return printJson({ ...report, findings, filter, baseline, judged: undefined, ...more });
 }

@@ -1,6 +1,7 @@
 import { describePlace, describeProblem } from '../base/input-error.ts';
 import { printable } from '../base/printable.ts';
 import { describeFinding } from '../engine/evaluation.ts';
+import { baselineLines, staleLines } from './baseline.ts';
 import { filterLines } from './counts.ts';
 import { expiryLines, policyLines } from './policy.ts';
 import { failsAt, type About, type FailLevel, type Report, type ReportedFinding } from './report.ts';
@@ -76,7 +77,17 @@ function runCases(report: Report): TestCase[] {
     outcome: { tag: 'skipped', message: skipped[0].reason, lines: skippedLines({ skipped }) },
   }));
   const output = [...expiryLines(report), ...exceptionLines(report), ...(report.notes ?? []), ...policyLines(report)];
-  return [...errors, ...skips, { suite: OWN_SUITE, name: 'exceptions and notes', output }];
+  const baseline = report.baseline && {
+    suite: OWN_SUITE,
+    name: 'baseline',
+    output: [...staleLines(report), ...baselineLines(report)],
+  };
+  return [
+    ...errors,
+    ...skips,
+    ...(baseline ? [baseline] : []),
+    { suite: OWN_SUITE, name: 'exceptions and notes', output },
+  ];
 }
 
 function countOf(cases: readonly TestCase[], tag: string): number {

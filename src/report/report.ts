@@ -1,5 +1,5 @@
 import type { InputProblem } from '../base/input-error.ts';
-import type { Environment, Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
+import type { Action, Environment, Finding, PatchOperation, Unjudged, UsedException } from '../engine/evaluation.ts';
 import type { ExpiringException } from '../policy/expiry.ts';
 
 /** Which object an entry is about. One that was not read from a file has no `file`. */
@@ -18,6 +18,29 @@ export function homeOf({ kind, namespace, name }: About): string {
 export interface ReportedFinding extends Finding, About {
   readonly line?: number;
   readonly column?: number;
+  /** The path with names in place of list positions, by which a baseline knows the finding. No output prints it. */
+  readonly field?: string;
+}
+
+/** Findings that were accepted: `count` of them, by one rule at one field of one object. */
+export interface BaselineEntry extends Omit<About, 'file'> {
+  readonly rule: string;
+  readonly field: string;
+  readonly action: Action;
+  readonly count: number;
+}
+
+export interface UncheckedEntry extends BaselineEntry {
+  /** Its object is not in the run, its rule was skipped, or the run had errors. */
+  readonly reason: 'absent' | 'skipped' | 'incomplete';
+}
+
+export interface BaselineResult {
+  readonly file: string;
+  /** They have no say in the verdict. */
+  readonly known: readonly ReportedFinding[];
+  readonly stale: readonly BaselineEntry[];
+  readonly unchecked: readonly UncheckedEntry[];
 }
 
 /** Bad input or, with `rule`, a rule that failed. Either way something was not judged. */
@@ -64,6 +87,8 @@ export interface Report {
   readonly expiringExceptions?: readonly ExpiringException[];
   /** Where a filter was given, `findings` has those that match, and `hidden` the rest. */
   readonly filter?: FindingFilter & { readonly hidden: readonly ReportedFinding[] };
+  /** With a baseline, `findings` has only the new ones. */
+  readonly baseline?: BaselineResult;
   /** A report on a cluster has no files. */
   readonly summary: { readonly objects: number; readonly files?: number; readonly ignoredFiles?: number };
 }

@@ -7,6 +7,7 @@ import { formatPath } from '../base/path.ts';
 import { printable } from '../base/printable.ts';
 import type { Action } from '../engine/evaluation.ts';
 import { RULES } from '../rules/index.ts';
+import { baselineLines, staleLines } from './baseline.ts';
 import { filterLines } from './counts.ts';
 import { printJson } from './json.ts';
 import { expiryLines, policyLines } from './policy.ts';
@@ -25,8 +26,14 @@ export function renderSarif(report: Report): string {
     fullDescription: { text: why.replace(/ See \[.*/, '') },
     help: { text: `For its options and an example, run: plimsoll rules ${id}` },
   }));
-  const remarks = [...exceptionLines(report), ...skippedLines(report), ...(report.notes ?? []), ...policyLines(report)];
-  const warnings = [...filterLines(report), ...expiryLines(report)];
+  const remarks = [
+    ...exceptionLines(report),
+    ...skippedLines(report),
+    ...(report.notes ?? []),
+    ...policyLines(report),
+    ...baselineLines(report),
+  ];
+  const warnings = [...filterLines(report), ...expiryLines(report), ...staleLines(report)];
   const toolExecutionNotifications = [
     ...report.errors.map((error) => ({
       level: 'error',

@@ -2,6 +2,7 @@ import { describeProblem, type InputProblem } from '../base/input-error.ts';
 import { printable } from '../base/printable.ts';
 import type { Action } from '../engine/evaluation.ts';
 import { NO_STATE_GIVEN } from '../snapshot/snapshot.ts';
+import { baselineLines, staleLines } from './baseline.ts';
 import { describeActions, filterLines, ruleTable, trialLines } from './counts.ts';
 import { expiryLines, policyLines } from './policy.ts';
 import { worstFirst } from './ranking.ts';
@@ -29,6 +30,7 @@ export function renderText(report: Report, failOn: FailLevel, paint: Paint): str
       objectLines(findings, paint),
     ),
     ...(report.patches ?? []).map((entry) => patchLines(entry, paint)),
+    staleLines(report).map((line) => paint('yellow', line)),
     ...closingBlocks(report, { expiries: expiryLines(report), remarks }, failOn, paint),
   ]);
 }
@@ -47,7 +49,12 @@ export function closingBlocks(
       ...[...remarks, ...notes, ...policyLines(report)].map((line) => paint('dim', line)),
     ],
     ruleTable(report.findings, paint),
-    [...trialLines(allFindings(report)), ...filterLines(report), summaryLine(report, failOn, paint)],
+    [
+      ...trialLines(allFindings(report)),
+      ...baselineLines(report).map(printable),
+      ...filterLines(report),
+      summaryLine(report, failOn, paint),
+    ],
   ];
 }
 
@@ -106,8 +113,9 @@ function summaryLine(report: Report, failOn: FailLevel, paint: Paint): string {
   const errors = report.errors.length === 0 ? '' : count(report.errors.length, 'error');
   const tally = [errors, describeActions(allFindings(report))].filter((part) => part !== '');
   const ignored = ignoredFiles === 0 ? '' : ` Passed over ${count(ignoredFiles, 'file')} with no manifest.`;
+  const none = report.baseline ? 'no new findings' : 'no findings';
   const checked = count(objects, 'object') + (files === undefined ? '' : ` in ${count(files, 'file')}`);
-  return `${verdict(report, failOn, paint)} ${checked}, ${tally.join(', ') || 'no findings'}.${ignored}`;
+  return `${verdict(report, failOn, paint)} ${checked}, ${tally.join(', ') || none}.${ignored}`;
 }
 
 function verdict(report: Report, failOn: FailLevel, paint: Paint): string {
