@@ -33,8 +33,6 @@ export class SimCluster extends ClusterView {
 
   /** The snapshot must not change while the fork is in use. */
   static forkOf(snapshot: Snapshot): SimCluster {
-    // All forks of a snapshot then share one list of Nodes, and what is derived from it.
-    void snapshot.nodeIndex.nodes;
     return new SimCluster(snapshot, (name) => podsByNode(snapshot.list('Pod', '')).get(name) ?? EMPTY_LIST);
   }
 
