@@ -1,30 +1,32 @@
 import { InputError } from '../base/input-error.ts';
+import { nameSome } from '../base/wording.ts';
 import { identify } from '../kube/core/identity.ts';
-import { refuseFragments } from '../manifests/fragments.ts';
-import { loadManifests } from '../manifests/load.ts';
+import { loadManifests, type Manifests } from '../manifests/load.ts';
+import type { HelmFlags } from '../manifests/render/helm.ts';
 import { STANDARD_INPUT } from '../manifests/sources.ts';
-import { loadState } from '../manifests/state.ts';
+import { buildState } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Report } from '../report/report.ts';
+import { FileState } from '../snapshot/file-state.ts';
+import { mergeReports, rivalRoots, setsToJudge } from './alternatives.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { refuseFragments } from '../manifests/fragments.ts';
+import { helmTarget, type TargetOptions } from './helm-target.ts';
 import { judgeManifests } from './judge.ts';
-import type { LiveOptions } from './live.ts';
 import { requestOf } from './manifest-set.ts';
 
-export interface CheckOptions extends LiveOptions {
+export interface CheckOptions extends TargetOptions, HelmFlags {
   readonly state?: readonly string[] | undefined;
-  readonly live?: boolean | undefined;
+  readonly render?: boolean | undefined;
   readonly patches?: boolean | undefined;
   readonly podDryRun?: boolean | undefined;
   readonly inNameOrder?: boolean | undefined;
-  /** The minor number. */
-  readonly kubernetesVersion?: number | undefined;
 }
 
 const NOT_BUILT =
-  'Kustomizations and their patches were not applied. To judge their result: kustomize build FOLDER | plimsoll check -';
+  'Kustomizations and their patches were not applied. To judge the result of kustomize build, add --render.';
 
-/** Bad state throws an `InputError`; a bad manifest is an error in the report. */
+/** Bad state throws an `InputError`; a bad manifest or a failed render is an error in the report. */
 export async function check(
   paths: readonly string[],
   options: CheckOptions,
@@ -35,18 +37,60 @@ export async function check(
   if (paths.includes(STANDARD_INPUT) && statePaths.includes(STANDARD_INPUT)) {
     throw new InputError('standard input (-) can hold the manifests or the state, not both');
   }
-  const state = (await loadState(statePaths, namespace)).assumeVersion(options.kubernetesVersion);
-  const loaded = refuseFragments(await loadManifests(paths));
+  const stored = statePaths.length === 0 ? undefined : await loadManifests(statePaths);
+  const newState = (): FileState =>
+    (stored ? buildState(stored, namespace) : new FileState(false)).assumeVersion(options.kubernetesVersion);
+  const firstState = newState();
+  const { remarks, ...loaded } = await readInput(paths, options, stored);
+  const rivals = rivalRoots(loaded.manifests, namespace);
+  if (rivals.length > 0)
+    remarks.push(`Judged ${nameSome(rivals)} apart, as they give the same objects in different forms.`);
+  const reports: Report[] = [];
+  for (const manifests of setsToJudge(loaded.manifests, rivals)) {
+    const set = { ...loaded, manifests };
+    const state = reports.length === 0 ? firstState : newState();
+    const isLive = options.live === true && manifests.length > 0;
+    reports.push(
+      isLive
+        ? await judgeLive(set, options, policy, now)
+        : judgeManifests(set, { state, policy, now, namespace, patches, inNameOrder }),
+    );
+  }
+  const report = mergeReports(reports, {
+    objects: loaded.manifests.length,
+    files: loaded.files,
+    ignoredFiles: loaded.ignoredFiles,
+  });
+  return remarks.length === 0 ? report : { ...report, notes: [...remarks, ...(report.notes ?? [])] };
+}
+
+async function readInput(
+  paths: readonly string[],
+  options: CheckOptions,
+  stored: Manifests | undefined,
+): Promise<Manifests & { remarks: string[] }> {
+  const remarks: string[] = [];
+
+  async function render(): Promise<Manifests> {
+    const { renderManifests } = await import('../manifests/render/render.ts');
+    return renderManifests(paths, options, async () => {
+      const { notes, ...target } = await helmTarget(options, stored?.manifests ?? []);
+      remarks.push(...notes);
+      return target;
+    });
+  }
+
+  const loaded = refuseFragments(await (options.render ? render() : loadManifests(paths, { tracesHelm: true })));
   // An empty pipe usually means that the command before it failed, which must not pass for a clean result.
   if (loaded.files === 0 && loaded.problems.length === 0) {
     const places = paths.map((path) => (path === STANDARD_INPUT ? 'standard input' : path));
     loaded.problems.push({ message: `found no Kubernetes objects in ${places.join(', ')}` });
   }
-  const remarks = loaded.hasKustomization ? [NOT_BUILT] : [];
-  if (!options.live || loaded.manifests.length === 0) {
-    const report = judgeManifests(loaded, { state, policy, now, namespace, patches, inNameOrder });
-    return remarks.length === 0 ? report : { ...report, notes: remarks };
-  }
+  return { ...loaded, remarks: loaded.hasKustomization ? [NOT_BUILT, ...remarks] : remarks };
+}
+
+async function judgeLive(loaded: Manifests, options: CheckOptions, policy: Policy, now: Date): Promise<Report> {
+  const { patches, inNameOrder } = options;
   const { readLiveState } = await import('./live.ts');
   const { notes, ...live } = await readLiveState(loaded.manifests, options);
   live.state.assumeVersion(options.kubernetesVersion);
@@ -63,5 +107,5 @@ export async function check(
     dryRuns = await runDryRuns(requests, { snapshot: live.state.snapshot, policy, now }, options);
   }
   const report = judgeManifests(loaded, { ...live, policy, now, patches, inNameOrder, dryRunOf: dryRuns?.dryRunOf });
-  return { ...report, notes: [...remarks, ...notes, ...(dryRuns?.notes ?? [])] };
+  return { ...report, notes: [...notes, ...(dryRuns?.notes ?? [])] };
 }

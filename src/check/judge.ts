@@ -1,5 +1,5 @@
 import { isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
-import type { Environment, Evaluation } from '../engine/evaluation.ts';
+import type { Environment, Evaluation, Finding } from '../engine/evaluation.ts';
 import { patchFor } from '../engine/patch.ts';
 import { identify, type Identity } from '../kube/core/identity.ts';
 import { workloadTypeOf } from '../kube/workload/types.ts';
@@ -63,7 +63,13 @@ function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifes
   if (evaluation.podEdits) report.patches?.push({ ...about, patch: patchFor(podOf(manifest), evaluation.podEdits) });
   for (const finding of evaluation.findings) {
     const field = fieldName(manifest.object, finding);
-    report.findings.push({ ...finding, ...manifest.placeOf(finding.path), field });
+    const { renderedFrom } = manifest;
+    report.findings.push({
+      ...allowForHelm(finding, manifest),
+      ...manifest.placeOf(finding.path),
+      field,
+      ...(renderedFrom !== undefined && { renderedFrom }),
+    });
   }
   for (const skipped of evaluation.skipped) report.skipped.push({ ...skipped, ...about });
   for (const exception of evaluation.exceptions) report.exceptions.push({ ...exception, ...about });
@@ -72,6 +78,18 @@ function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifes
     const message = `[${rule}] failed on ${about.kind} "${about.name}", which is a fault in Plimsoll: ${reason}`;
     report.errors.push({ ...manifest.placeOf([]), message, rule });
   }
+}
+
+/** `helm install` asks the cluster, and may then choose an apiVersion that is served. */
+function allowForHelm(finding: Finding, { isApiVersionGuessed }: Manifest): Finding {
+  const { rule, action, wouldBe, message } = finding;
+  if (rule !== 'removed-api' || (wouldBe ?? action) !== 'deny' || !isApiVersionGuessed?.()) return finding;
+  return {
+    ...finding,
+    action: action === 'deny' ? 'warn' : action,
+    wouldBe: action === 'audit' ? 'warn' : undefined,
+    message: `${message} (not certain, as the chart tests .Capabilities, which helm template only guesses)`,
+  };
 }
 
 /** A Pod as it is written, or the template of a workload. */

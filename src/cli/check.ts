@@ -20,7 +20,7 @@ ${FILTER_HELP}
 Examples:
   plimsoll check deploy/
   plimsoll check deploy/ --baseline baseline.json
-  helm template ./chart | plimsoll check - -n shop --policy policy.yaml
+  plimsoll check --render ./chart --values prod.yaml -n shop --policy policy.yaml
   plimsoll check deploy/ --live --installed-policy --patches
   plimsoll check app.yaml -n shop --state <(kubectl get all,quota,limitranges -n shop -o yaml)
 
@@ -54,6 +54,10 @@ export function addCheckCommand(program: Command): void {
       '--pod-dry-run',
       "with --live, send each template's Pod as a dry run, which takes permission to create Pods",
     )
+    .option('--render', 'run helm template on charts, and kustomize build on kustomizations')
+    .option('--values <file>', 'with --render, values for the charts; repeatable', collect)
+    .option('--set <key=value>', 'with --render, a value for the charts; repeatable', collect)
+    .option('--release-name <name>', "with --render, the name of the release (default: the chart's)", parseReleaseName)
     .option('--patches', 'also print the JSON Patch that Pods would get (text and json)')
     .option('--baseline <file>', 'show and fail on only the findings that this file does not list')
     .addOption(
@@ -68,6 +72,9 @@ async function runCheck(paths: string[], flags: CheckFlags, command: Command): P
     const [needs] = /(?<=^with )--live(?: or --installed-policy)?/.exec(option.description) ?? [];
     if (needs !== undefined && !(flags.installedPolicy && needs !== '--live'))
       command.error(`error: option '${option.flags}' needs ${needs}`);
+  }
+  for (const option of command.options.filter((one) => one.attributeName() in flags && !flags.render)) {
+    if (option.description.startsWith('with --render')) command.error(`error: option '${option.flags}' needs --render`);
   }
   if (flags.patches && flags.output !== 'text' && flags.output !== 'json')
     command.error(`error: --output ${flags.output} has no place for --patches; use text or json`);
@@ -109,6 +116,11 @@ export function parseKubernetesVersion(version: string): number {
   const minor = parseKubernetesMinor(version);
   if (minor === undefined) throw new InvalidArgumentError('Use a version such as 1.37 or v1.37.2.');
   return minor;
+}
+
+function parseReleaseName(name: string): string {
+  if (/^[a-z0-9]([-.a-z0-9]{0,51}[a-z0-9])?$/.test(name)) return name;
+  throw new InvalidArgumentError('A release name has up to 53 lower-case letters, digits, inner hyphens and dots.');
 }
 
 export function parseNamespace(name: string): string {

@@ -10,7 +10,8 @@ export function refuseFragments(loaded: Manifests): Manifests {
   const manifests = loaded.manifests.filter((manifest) => {
     const path = containersPath(manifest);
     if (path === undefined || !isAbsent(manifest.object, path)) return true;
-    const advice = 'check the indentation or, if this is a patch, render it first, as with `kustomize build`';
+    const advice =
+      'check the indentation or, if this is a patch, render it first, as with `kustomize build` or `check --render`';
     problems.push({ ...manifest.placeOf(path), message: `${path.join('.')} lists no container; ${advice}` });
     return false;
   });

@@ -1,36 +1,35 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { isJsonObject } from '../base/decode.ts';
-import { readTextFileSync } from '../base/files/read.ts';
-import { KUBECTL_YAML } from '../yaml/dialects.ts';
-import { parseDocuments } from '../yaml/documents.ts';
+import { dirname, join } from 'node:path';
+import { isJsonObject, type JsonObject } from '../base/decode.ts';
+import { peekDocuments, peekFolder } from './peek.ts';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const PATCH_FIELDS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
 
-/**
- * A folder's kustomization and its patches, which look like manifests but hold only a part of an object.
- * A broken kustomization gives nothing, so that it is reported like any other file.
- */
-export function kustomizeFilesIn(folder: string, entries: readonly string[]): string[] {
-  const name = FILE_NAMES.find((candidate) => entries.includes(candidate));
-  if (name === undefined) return [];
-  const file = join(folder, name);
-  const value = firstDocumentOf(file);
-  // Flux has a kind of the same name, which is an object of the cluster and often has this file name.
-  if (!isJsonObject(value) || 'spec' in value) return [];
-  const patches = PATCH_FIELDS.flatMap((field) => value[field] ?? [])
-    .map((entry: unknown) => (isJsonObject(entry) ? entry['path'] : entry))
-    .filter((path) => typeof path === 'string');
-  return [file, ...patches.map((path) => join(folder, path))];
+export interface Kustomization {
+  readonly file: string;
+  readonly value: JsonObject;
 }
 
-function firstDocumentOf(file: string): unknown {
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile()) return undefined;
-    return parseDocuments(readTextFileSync(file, stats.size), file, KUBECTL_YAML).documents[0]?.value;
-  } catch {
-    return undefined;
-  }
+/** A broken kustomization gives nothing, so that it is reported like any other file. */
+export function kustomizationIn(folder: string, entries = peekFolder(folder)): Kustomization | undefined {
+  const name = FILE_NAMES.find((candidate) => entries.includes(candidate));
+  if (name === undefined) return undefined;
+  const file = join(folder, name);
+  const value = peekDocuments(file)[0]?.value;
+  // Flux has a kind of the same name, which is an object of the cluster and often has this file name.
+  return isJsonObject(value) && !('spec' in value) ? { file, value } : undefined;
+}
+
+/** The paths that these fields list, each as text or under `path`. */
+export function listedPaths({ file, value }: Kustomization, fields: readonly string[]): string[] {
+  return fields
+    .flatMap((field) => value[field] ?? [])
+    .map((entry: unknown) => (isJsonObject(entry) ? entry['path'] : entry))
+    .filter((path) => typeof path === 'string')
+    .map((path) => join(dirname(file), path));
+}
+
+/** They look like manifests, but hold only a part of an object. */
+export function patchFilesOf(kustomization: Kustomization): string[] {
+  return listedPaths(kustomization, PATCH_FIELDS);
 }

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { readTextFile, readTextFileSync, readTextStream, unreadable } from '../base/files/read.ts';
 import type { InputProblem } from '../base/input-error.ts';
-import { kustomizeFilesIn } from './kustomize.ts';
+import { kustomizationIn, patchFilesOf, type Kustomization } from './kustomize.ts';
+import { CHART_FILE } from './render/chart.ts';
 
 export const STANDARD_INPUT = '-';
 export const STANDARD_INPUT_NAME = '<stdin>';
@@ -10,14 +11,23 @@ const MANIFEST_NAME = /\.(ya?ml|json)$/i;
 
 export type Source =
   /** `named` is false for a file that was only found in a folder. */
-  | { readonly type: 'text'; readonly file: string; readonly text: string; readonly named: boolean }
+  | {
+      readonly type: 'text';
+      readonly file: string;
+      readonly text: string;
+      readonly named: boolean;
+      readonly isPiped: boolean;
+    }
   | { readonly type: 'other-file' }
   /** A kustomization found in a folder, or one of its patches. */
   | { readonly type: 'kustomize-file' }
+  /** These two stand for their files where `renders` is set. A chart's path is its folder or archive. */
+  | { readonly type: 'chart'; readonly path: string; readonly named: boolean }
+  | { readonly type: 'kustomization'; readonly kustomization: Kustomization; readonly named: boolean }
   | { readonly type: 'unreadable'; readonly problems: readonly InputProblem[] };
 
 /** Reads files, folders (recursively, by name) and `-`. What several paths or links lead to is read once. */
-export async function* readSources(paths: readonly string[]): AsyncGenerator<Source> {
+export async function* readSources(paths: readonly string[], { renders = false } = {}): AsyncGenerator<Source> {
   const visited = new Set<string>();
   const kustomizeFiles = new Set<string>();
 
@@ -30,20 +40,33 @@ export async function* readSources(paths: readonly string[]): AsyncGenerator<Sou
       if (visited.has(identity)) return;
       if (stats?.isDirectory()) {
         visited.add(identity);
-        yield* visitFolder(path);
-      } else if (named || (wanted && stats?.isFile())) {
+        yield* visitFolder(path, named);
+      } else if (renders && named && standsForFolder(path)) yield* visit(dirname(path), true);
+      else if (renders && named && path.endsWith('.tgz')) yield { type: 'chart', path, named };
+      else if (named || (wanted && stats?.isFile())) {
         visited.add(identity);
         const text = stats?.isFile() ? readTextFileSync(path, stats.size) : await readTextFile(path);
-        yield { type: 'text', file: path, text, named };
+        yield { type: 'text', file: path, text, named, isPiped: !stats?.isFile() };
       } else yield { type: 'other-file' };
     } catch (error) {
       yield { type: 'unreadable', problems: unreadable(path, error).problems };
     }
   }
 
-  async function* visitFolder(folder: string): AsyncGenerator<Source> {
+  async function* visitFolder(folder: string, named: boolean): AsyncGenerator<Source> {
     const names = readdirSync(folder).filter(isSearched).sort();
-    for (const file of kustomizeFilesIn(folder, names)) kustomizeFiles.add(file);
+    if (renders && names.includes(CHART_FILE)) {
+      yield { type: 'chart', path: folder, named };
+      return;
+    }
+    const kustomization = kustomizationIn(folder, names);
+    if (kustomization !== undefined && renders) {
+      yield { type: 'kustomization', kustomization, named };
+      if (named) return;
+      visited.add(realpathSync.native(kustomization.file));
+    } else if (kustomization !== undefined) {
+      for (const file of [kustomization.file, ...patchFilesOf(kustomization)]) kustomizeFiles.add(file);
+    }
     for (const path of names.map((name) => join(folder, name))) {
       if (kustomizeFiles.has(path)) yield { type: 'kustomize-file' };
       else yield* visit(path, false);
@@ -56,6 +79,10 @@ export async function* readSources(paths: readonly string[]): AsyncGenerator<Sou
   }
 }
 
+function standsForFolder(file: string): boolean {
+  return basename(file) === CHART_FILE || kustomizationIn(dirname(file), [basename(file)]) !== undefined;
+}
+
 function isSearched(name: string): boolean {
   return !name.startsWith('.') && name !== 'node_modules';
 }
@@ -63,7 +90,7 @@ function isSearched(name: string): boolean {
 async function readStandardInput(): Promise<Source> {
   const file = STANDARD_INPUT_NAME;
   try {
-    return { type: 'text', file, text: await readTextStream(process.stdin, file), named: true };
+    return { type: 'text', file, text: await readTextStream(process.stdin, file), named: true, isPiped: true };
   } catch (error) {
     return { type: 'unreadable', problems: unreadable(file, error).problems };
   }

@@ -11,9 +11,9 @@ export function printJson(value: unknown, indent = 2): string {
 /** `more` holds further keys of the object. */
 export function renderJson(report: Report, more: object = {}): string {
   const findings = report.findings.map((finding) => {
-    const { rule, action, wouldBe, kind, namespace, name, message, remedy, file, line, column } = finding;
+    const { rule, action, wouldBe, kind, namespace, name, message, remedy, file, line, column, renderedFrom } = finding;
     const path = formatPath(finding.path);
-    return { rule, action, wouldBe, kind, namespace, name, path, message, remedy, file, line, column };
+    return { rule, action, wouldBe, kind, namespace, name, path, message, remedy, file, line, column, renderedFrom };
   });
   const filter = report.filter && { ...report.filter, hidden: countByAction(report.filter.hidden) };
   const baseline = report.baseline && { ...report.baseline, known: countByAction(report.baseline.known) };

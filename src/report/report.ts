@@ -18,6 +18,8 @@ export function homeOf({ kind, namespace, name }: About): string {
 export interface ReportedFinding extends Finding, About {
   readonly line?: number;
   readonly column?: number;
+  /** With `--render`: the kustomization that was built, or a template that is only in an archive. */
+  readonly renderedFrom?: string;
   /** The path with names in place of list positions, by which a baseline knows the finding. No output prints it. */
   readonly field?: string;
 }

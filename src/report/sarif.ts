@@ -12,7 +12,7 @@ import { filterLines } from './counts.ts';
 import { printJson } from './json.ts';
 import { expiryLines, policyLines } from './policy.ts';
 import type { Report, ReportedFinding } from './report.ts';
-import { describeObject, exceptionLines, skippedLines, trialMark } from './sentences.ts';
+import { describeObject, exceptionLines, renderMark, skippedLines, trialMark } from './sentences.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS: Record<Action, string> = { deny: 'error', warn: 'warning', patch: 'note', audit: 'note' };
@@ -59,11 +59,13 @@ function resultOf(finding: ReportedFinding): object {
   const path = formatPath(finding.path);
   const fullyQualifiedName = printable([namespace, kind, name].filter((part) => part !== '').join('/'));
   // Without the line, so that an alert outlives edits above it.
-  const identity = createHash('sha256').update(JSON.stringify([rule, kind, namespace, name, path]));
+  const identity = createHash('sha256').update(
+    JSON.stringify([rule, kind, namespace, name, path]) + (finding.renderedFrom ?? ''),
+  );
   return {
     ruleId: rule,
     level: LEVELS[action],
-    message: messageOf(`${describeObject(finding)}: ${message}; ${remedy}${trialMark(finding)}`),
+    message: messageOf(`${describeObject(finding)}: ${message}; ${remedy}${trialMark(finding)}${renderMark(finding)}`),
     locations: [
       { physicalLocation: physicalLocationOf(finding), logicalLocations: [{ fullyQualifiedName, kind: 'resource' }] },
     ],

@@ -56,7 +56,14 @@ export function trialMark({ wouldBe }: { readonly wouldBe?: string | undefined }
 }
 
 export function placeOf(finding: ReportedFinding): string {
-  return [describePlace(finding), formatPath(finding.path)].filter((part) => part !== '').join('  ');
+  return (
+    [describePlace(finding), formatPath(finding.path)].filter((part) => part !== '').join('  ') + renderMark(finding)
+  );
+}
+
+/** The same file can serve several overlays. */
+export function renderMark({ renderedFrom }: ReportedFinding): string {
+  return renderedFrom === undefined ? '' : ` (rendered from ${renderedFrom})`;
 }
 
 export const PARTIAL_NODES =

@@ -26,8 +26,8 @@ const INDENT = ' '.repeat(9);
 export function renderText(report: Report, failOn: FailLevel, paint: Paint): string {
   const remarks = [...exceptionLines(report), ...briefSkippedLines(report)];
   return joinBlocks([
-    ...groupBy(report.findings, (finding) => `${finding.file} ${describeObject(finding)}`).map((findings) =>
-      objectLines(findings, paint),
+    ...groupBy(report.findings, (finding) => `${finding.renderedFrom ?? finding.file} ${describeObject(finding)}`).map(
+      (findings) => objectLines(findings, paint),
     ),
     ...(report.patches ?? []).map((entry) => patchLines(entry, paint)),
     staleLines(report).map((line) => paint('yellow', line)),

@@ -5,7 +5,8 @@ import { MERGE_KEY, type Dialect } from './dialects.ts';
 export const MAX_DEPTH = 200;
 export const MAX_ALIASED_VALUES = 1_000_000;
 export const TOO_DEEP = `values are nested deeper than the limit of ${MAX_DEPTH} levels`;
-export const UNRENDERED = '"{{" starts a template, which is not YAML; render it first, as with `helm template`';
+export const UNRENDERED =
+  '"{{" starts a template, which is not YAML; render it first, as with `helm template` or `check --render`';
 
 /** What YAML can say and JSON cannot. */
 export class NotPlainError extends Error {
