@@ -69,7 +69,7 @@ async function runScan(flags: ScanFlags): Promise<void> {
   printErrors(report.errors);
 }
 
-function addNamespace(name: string, earlier: string[] = []): string[] {
+export function addNamespace(name: string, earlier: string[] = []): string[] {
   return [...earlier, parseNamespace(name)];
 }
 

@@ -53,6 +53,8 @@ export interface Environment {
   readonly ignoresInjections?: boolean | undefined;
   /** The policy's `maxMode` has been lifted to see what it hides, so no real Pod has had the patches. */
   readonly isWhatIf?: boolean | undefined;
+  /** Has only the rules in `enforce` run, as no other patches or denies. */
+  readonly onlyEnforced?: boolean | undefined;
   /** Where given, a harmful outcome that rests on any other lookup is downgraded to a warning. */
   readonly isFresh?: ((read: Read) => boolean) | undefined;
 }

@@ -1,7 +1,7 @@
 import { own } from '../base/decode.ts';
 import type { LimitRange } from '../kube/admission/limit-range.ts';
 import { isSameQuantity } from '../kube/core/quantity.ts';
-import { valueKey, type Side } from '../kube/core/resources.ts';
+import { SIDES, valueKey, type Side } from '../kube/core/resources.ts';
 import { containersOf, type Pod } from '../kube/pod/pod.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import type { MatchTarget } from '../policy/match.ts';
@@ -34,6 +34,8 @@ interface Candidate {
   /** The Pod that the template gives where no other webhook acts. */
   readonly predicted: Pod;
   readonly match: MatchTarget;
+  /** Takes our patches off a stored Pod, which may have had another policy's. `predicted` is then without any too. */
+  readonly unpatched?: ((pod: Pod) => Pod) | undefined;
 }
 
 function isRangeDefault(ranges: readonly LimitRange[], side: Side, resource: string, value: string): boolean {
@@ -53,22 +55,23 @@ function fromDryRun(pod: Pod, { workload, predicted }: Candidate, ranges: readon
 }
 
 function fromStoredPod(
-  sample: StoredSample,
-  { workload, predicted }: Candidate,
+  stored: StoredSample,
+  { workload, predicted, unpatched }: Candidate,
   cluster: ClusterView,
   ownHost: string | undefined,
 ): Pod {
   const { template, namespace } = workload;
+  const sample = unpatched ? { ...stored, spec: unpatched(stored).spec } : stored;
   const hasMutators = otherMutatorsOf({ namespace, labels: podLabelsOf(workload) }, cluster, ownHost).length > 0;
   if (hasMutators && sample.isCurrent) {
-    const limited = new Set(
+    const given = new Set(
       containersOf(predicted.spec).flatMap(({ container: { name, resources } }) =>
-        Object.keys(resources.limits).map((resource) => valueKey(name, 'limits', resource)),
+        SIDES.flatMap((side) => Object.keys(resources[side]).map((resource) => valueKey(name, side, resource))),
       ),
     );
     // The defaults of the Pod's day are not known, so whatever gets one today is taken to have got one then.
     const isDefault: Observation['isDefault'] = (container, side, resource) =>
-      side === 'requests' || limited.has(valueKey(container, side, resource));
+      (side === 'requests' && unpatched === undefined) || given.has(valueKey(container, side, resource));
     return asObserved(workload, { observed: sample.spec, predicted: predicted.spec, isDefault });
   }
   // An injector may be gone since, which only a list of the webhooks can tell.

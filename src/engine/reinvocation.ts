@@ -13,7 +13,7 @@ interface Withdrawn {
 }
 
 /** The Pod without what these rules supplied to it. */
-function withdraw(runner: RuleRunner, settings: readonly RuleSetting[], start: PodSubject): Withdrawn {
+export function withdraw(runner: RuleRunner, settings: readonly RuleSetting[], start: PodSubject): Withdrawn {
   const byRule = readSupplied(start.pod);
   const withdrawals: RuleProblem[] = [];
   let subject = start;

@@ -84,6 +84,8 @@ const byHook = oncePerList((settings: Settings) =>
   indexBy(settings, ({ rule }) => HOOKS.filter((hook) => hook in rule)),
 );
 
+const enforcedAmong = oncePerList((settings: Settings) => settings.filter(({ mode }) => mode === 'enforce'));
+
 /** Runs the rules that the policy has on for one object, and notes what each looks up. */
 export class RuleRunner {
   readonly target: MatchTarget;
@@ -112,7 +114,8 @@ export class RuleRunner {
 
   /** The rules that are on and have this hook, in the order of the index. */
   settingsWith(hook: Hook): Settings {
-    return byHook(this.#settings).get(hook) ?? EMPTY_LIST;
+    const settings = this.#environment.onlyEnforced ? enforcedAmong(this.#settings) : this.#settings;
+    return byHook(settings).get(hook) ?? EMPTY_LIST;
   }
 
   /** The problems that every rule finds. One that throws does not stop the others. */

@@ -7,7 +7,7 @@ import { MODES, type Mode, type Rule } from '../rules/rule.ts';
 import { mergeLayers } from './layers.ts';
 import { admitsNamespace, matches, type MatchTarget } from './match.ts';
 import { missingDefaultsWarnings } from './missing-defaults.ts';
-import { policySchema, type Exception, type Matchers, type PolicyDocument } from './schema.ts';
+import { DEFAULT_CONTROLLERS, policySchema, type Exception, type Matchers, type PolicyDocument } from './schema.ts';
 
 export interface RuleSetting {
   readonly rule: Rule;
@@ -73,6 +73,20 @@ export class Policy {
 
   isController(username: string): boolean {
     return this.#controllers.has(username);
+  }
+
+  /** The rules that are in `enforce` by default or in some layer, whatever `maxMode` makes of that. */
+  get enforcedRules(): Rule[] {
+    const { rules, overrides } = this.#document;
+    const layers = [rules, ...overrides.map((one) => one.rules)];
+    return RULES.filter(({ id, defaultMode }) =>
+      [defaultMode, ...layers.map((layer) => layer[id]?.['mode'])].includes('enforce'),
+    );
+  }
+
+  /** Whether it lists a sender beyond the default ones, which may be the operator behind a Pod. */
+  get listsOperators(): boolean {
+    return [...this.#controllers].some((username) => !DEFAULT_CONTROLLERS.includes(username));
   }
 
   readsNamespaceLabels(namespace: string): boolean {

@@ -20,7 +20,7 @@ const KUBERNETES_CONTROLLERS = [
   .concat('horizontal-pod-autoscaler', 'generic-garbage-collector')
   .map((account) => `system:serviceaccount:kube-system:${account}`);
 
-const DEFAULT_CONTROLLERS = [
+export const DEFAULT_CONTROLLERS = [
   ...KUBERNETES_CONTROLLERS,
   'system:kube-controller-manager',
   // It writes Kubernetes' own roles as it starts, and does not come up if one is refused.

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { EMPTY_LIST, EMPTY_MAP, isJsonObject, own, type JsonObject, type StringMap } from '../base/decode.ts';
 import { Interner } from '../base/interner.ts';
 import { chargeOf, podUsage, type PodCharge, type Quota } from '../kube/admission/quota.ts';
+import { SUPPLIED } from '../kube/admission/supplied.ts';
 import { LAST_APPLIED, type Metadata, type Named } from '../kube/core/metadata.ts';
 import type { Milli } from '../kube/core/quantity.ts';
 import type { ObjectReference } from '../kube/core/reference.ts';
@@ -46,10 +47,13 @@ const samples = new Interner<Pod>();
 
 /** Rules read only switches and names. A longer annotation can be a copy of the whole object. */
 const LONGEST_ANNOTATION = 63;
+/** Ours tells which of a Pod's values came from a policy. This holds those of about twenty containers. */
+const LONGEST_SUPPLIED = 4096;
 
 function sampleOf({ metadata, spec }: Pod): Pod {
   const kept = Object.entries(metadata.annotations).filter(
-    ([key, value]) => key !== LAST_APPLIED && value.length <= LONGEST_ANNOTATION,
+    ([key, value]) =>
+      key !== LAST_APPLIED && value.length <= (key === SUPPLIED ? LONGEST_SUPPLIED : LONGEST_ANNOTATION),
   );
   return {
     metadata: { labels: EMPTY_MAP, annotations: kept.length > 0 ? Object.fromEntries(kept) : EMPTY_MAP },

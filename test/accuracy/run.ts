@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { dump } from 'js-yaml';
 import { startControlPlane } from '../support/control-plane.ts';
-import { byShape, seedsFrom, tally, type Suite, type Trial } from './suite.ts';
+import { byShape, seedsFrom, tally, type Suite, type Summary, type Trial } from './suite.ts';
 
 const { values, positionals } = parseArgs({
   options: { seed: { type: 'string', default: '1' }, count: { type: 'string' }, verbose: { type: 'boolean' } },
@@ -24,7 +24,16 @@ const verdicts = (trials: Trial[]) =>
     .map((one) => `${trials.filter(({ predicted }) => predicted === one).length} ${one}`)
     .join(', ');
 
+function reportSummary(name: string, { wrong, hedged, lines, complaints }: Summary, title: string) {
+  for (const trial of wrong) print('disagreement', name, trial);
+  if (values.verbose) for (const trial of hedged) print('open verdict', name, trial);
+  console.log([title, ...lines, ...complaints.map((complaint) => `FAILED: ${complaint}`)].join('\n  '));
+  if (complaints.length > 0) process.exitCode = 1;
+}
+
 function report(name: string, suite: Suite, trials: Trial[], seconds: number) {
+  if (suite.summarize)
+    return reportSummary(name, suite.summarize(trials), `${name}: ${trials.length} scenarios in ${seconds} s`);
   const { failures, worked, falseAlarms, missed, unmended, foretold, idle, unwarnedDelays, complaints } = tally(
     suite,
     trials,

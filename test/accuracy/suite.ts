@@ -19,6 +19,15 @@ export interface Trial {
   details: object;
 }
 
+export interface Summary {
+  wrong: Trial[];
+  /** Those in which Plimsoll left the outcome open. */
+  hedged: Trial[];
+  lines: string[];
+  /** Why the run fails. */
+  complaints: string[];
+}
+
 export interface Suite {
   /** The number of scenarios in a full run. */
   size: number;
@@ -30,6 +39,8 @@ export interface Suite {
   flags?: Record<string, string[]>;
   /** Runs one scenario for each seed. */
   run(cluster: TestCluster, seeds: number[]): Promise<Trial[]>;
+  /** For a suite that compares more than a verdict. It replaces the usual report. */
+  summarize?(trials: Trial[]): Summary;
 }
 
 /** Idle warnings must stay below this share of the scenarios that worked. */

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addPolicyCommand } from './policy.ts';
 import { addQuotaCommand } from './quota.ts';
 
 const EPILOGUE = `
@@ -8,6 +9,7 @@ Exit codes: 0 fine, 1 trouble ahead, 2 bad input or no access to the cluster.`;
 
 export function addPlanCommand(program: Command): void {
   const plan = program.command('plan').description('answer "what if" before you enforce, set a quota or drain');
+  addPolicyCommand(plan);
   addQuotaCommand(plan);
   plan.addHelpText('afterAll', EPILOGUE);
 }

@@ -32,7 +32,7 @@ export interface Stored extends Named {
 /** A scan also tells how Pods fare. Just after a change, they are still starting or being replaced. */
 type Occasion = 'scan' | 'change';
 
-function asStored({ namespace, nodeName, profile }: PodRecord, details?: PodDetails): PodSubject {
+export function asStored({ namespace, nodeName, profile }: PodRecord, details?: PodDetails): PodSubject {
   const { labels, owner, sample } = profile;
   const pod: Pod = { metadata: { ...sample.metadata, labels }, spec: { ...sample.spec, nodeName } };
   return asWritten(namespace, pod, { type: 'stored', owner }, details);

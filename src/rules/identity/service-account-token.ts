@@ -18,7 +18,7 @@ import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { FLAG, injectedToken, noteOfRemoval, restoreToken } from './token-edits.ts';
 import { injectorOption, needsToken, usesVaultAgent, VAULT_OWN_VOLUME } from './token-users.ts';
 
-function hasPermissions(
+export function hasPermissions(
   cluster: ClusterView<'RoleBinding' | 'ClusterRoleBinding'>,
   namespace: string,
   name: string,

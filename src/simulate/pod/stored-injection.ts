@@ -14,6 +14,7 @@ type StoredView = ClusterView<'Pod' | 'ControllerRevision' | WorkloadKind>;
 /** A stored Pod, with the template that it was made from. */
 export interface StoredSample {
   readonly spec: PodSpec;
+  readonly metadata: Pod['metadata'];
   readonly template: Pod;
   /** Whether that is the template which the workload has now. */
   readonly isCurrent: boolean;
@@ -51,7 +52,13 @@ export function storedSampleOf(
     if (samples.has(sample) || !(isActive(pod) || workload.job !== undefined)) continue;
     const digest = digestOf(pod) ?? presumed;
     const template = templates.get(digest);
-    if (template) samples.set(sample, { spec: sample.spec, template, isCurrent: digest === workload.templateDigest });
+    if (template)
+      samples.set(sample, {
+        spec: sample.spec,
+        metadata: sample.metadata,
+        template,
+        isCurrent: digest === workload.templateDigest,
+      });
   }
   const isTelling = ({ isCurrent, template }: StoredSample): boolean =>
     isCurrent || isDeepStrictEqual(injectionSwitches(template), injectionSwitches(workload.template));

@@ -1,0 +1,3 @@
+apiVersion: plimsoll.dev/v1
+kind: Policy
+maxMode: audit

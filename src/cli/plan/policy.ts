@@ -1,0 +1,46 @@
+import { Option, type Command } from 'commander';
+import type { PolicyPlanOptions } from '../../plan/policy/plan.ts';
+import { printWarning } from '../output.ts';
+import { addPolicyOptions, choosePolicy, type PolicyFlags } from '../policy-choice.ts';
+import { addNamespace, parseNamespaceGlobs, SYSTEM_NAMESPACES } from '../scan.ts';
+import { addPlanOptions, runPlan, type PlanFlags } from './options.ts';
+
+interface PlanPolicyFlags extends PolicyPlanOptions, PolicyFlags, PlanFlags {}
+
+const EPILOGUE = `
+Examples:
+  plimsoll plan policy --installed-policy          may the trial run end?
+  plimsoll plan policy --policy stricter.yaml
+  plimsoll plan policy --installed-policy -n shop  enforce it in one namespace only`;
+
+export function addPolicyCommand(plan: Command): void {
+  const command = plan
+    .command('policy')
+    .description('tell what happens once a policy is enforced and every Pod has been replaced')
+    .option('-n, --namespace <name>', 'enforce it only in this namespace; repeatable (default: all)', addNamespace)
+    .addOption(
+      new Option('-A, --all-namespaces', 'enforce it in the whole cluster, which is the default').conflicts(
+        'namespace',
+      ),
+    )
+    .addOption(
+      new Option('--exclude <namespaces>', 'what the whole cluster leaves out, separated by commas; * is a wildcard')
+        .argParser(parseNamespaceGlobs)
+        .default(SYSTEM_NAMESPACES, SYSTEM_NAMESPACES.join())
+        .conflicts('namespace'),
+    );
+  addPolicyOptions(command);
+  command
+    .option('--pool-label <key>', "the label that names a Node's pool (default: the provider's)")
+    .option('--list', 'in text, list every entry of each section');
+  addPlanOptions(command);
+  command.addHelpText('after', EPILOGUE).action(runPlanPolicy);
+}
+
+async function runPlanPolicy(flags: PlanPolicyFlags): Promise<void> {
+  const { planPolicy } = await import('../../plan/policy/plan.ts');
+  const now = new Date();
+  const chosen = await choosePolicy(flags);
+  await runPlan(flags, (onProgress) => planPolicy(flags, chosen, now, onProgress));
+  (chosen.policy.uncapped ?? chosen.policy).warnings(now).forEach(printWarning);
+}

@@ -1,0 +1,121 @@
+import { InputError } from '../../base/input-error.ts';
+import { joinWords, nameSome } from '../../base/wording.ts';
+import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
+import { printJson } from '../../report/json.ts';
+import type { ChosenPolicy } from '../../report/policy.ts';
+import { describeObject, skippedLines } from '../../report/sentences.ts';
+import { serviceAccountToken } from '../../rules/identity/service-account-token.ts';
+import { kindsNeeded } from '../../rules/index.ts';
+import { MUTATOR_KINDS } from '../../simulate/pod/other-mutators.ts';
+import { QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
+import { SCHEDULING_NEEDS } from '../../simulate/scheduler/pod-group.ts';
+import { STORAGE_NEEDS } from '../../simulate/storage/binding.ts';
+import { AUTOSCALER_KINDS } from '../../snapshot/autoscalers.ts';
+import type { KindName } from '../../snapshot/kinds.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
+import type { PlanAnswer } from '../answer.ts';
+import { readPlanCluster, type OnProgress, type PlanSource } from '../cluster.ts';
+import { forecast } from './forecast.ts';
+import type { Group } from './groups.ts';
+import { verdictOn, type PolicyPlan } from './result.ts';
+import { scopeOf, type Scope, type ScopeOptions } from './scope.ts';
+import { renderPolicyPlan } from './text.ts';
+import { WrittenPods } from './written.ts';
+
+export interface PolicyPlanOptions extends PlanSource, ScopeOptions {
+  readonly poolLabel?: string | undefined;
+  readonly list?: boolean | undefined;
+}
+
+/** Without these, the Pods, their room or their tokens would be guessed. */
+const NEEDED: readonly KindName[] = [
+  ...new Set<KindName>([
+    ...WORKLOAD_KINDS,
+    ...serviceAccountToken.needs,
+    ...(['Node', 'ResourceQuota', 'LimitRange', 'PriorityClass', 'RuntimeClass'] as const),
+    ...(['PersistentVolumeClaim', 'PersistentVolume'] as const),
+  ]),
+];
+
+/** These tell of autoscalers and injectors, or only a rule that the policy enforces reads them. */
+function optionalKindsFor({ enforcedRules }: ChosenPolicy['policy']): KindName[] {
+  const wanted = new Set<KindName>([
+    ...SCHEDULING_NEEDS,
+    ...QUOTA_NEEDS,
+    ...STORAGE_NEEDS,
+    ...MUTATOR_KINDS,
+    ...AUTOSCALER_KINDS,
+    ...enforcedRules.flatMap(({ needs }) => needs),
+  ]);
+  return kindsNeeded().filter((kind) => wanted.has(kind) && !NEEDED.includes(kind));
+}
+
+function stateNotes(snapshot: Snapshot, { namespaces }: Scope, groups: readonly Group[]): string[] {
+  const lacks = (kind: KindName): boolean => snapshot.coverage(kind) === 'unlisted';
+  const mayLoseTokens = groups.some(({ replacement }) => replacement.patchedBy.has(serviceAccountToken));
+  return [
+    namespaces.length === 0 && 'There are no Pods or workloads to replace.',
+    lacks('Node') && 'The state lists no Nodes, so the Pods were not placed.',
+    lacks('Pod') && groups.length > 0 && 'The state lists no Pods, so each workload is taken to have all its replicas.',
+    lacks('ServiceAccount') &&
+      mayLoseTokens &&
+      'The state lists no ServiceAccounts, so none is taken to opt in to its token.',
+  ].filter((note) => note !== false);
+}
+
+function notesOn(scope: Scope, groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy): string[] {
+  const skipped = groups.flatMap(({ about, replacement }) => replacement.skipped.map((one) => ({ ...one, ...about })));
+  return [
+    ...(scope.others.length > 0 ? [`The Pods of ${nameSome(scope.others)} are left as they are.`] : []),
+    ...(unjudgedKinds.length > 0
+      ? [`The release also judges ${joinWords(unjudgedKinds)}, which takes --custom-workloads here.`]
+      : []),
+    ...skippedLines({ skipped }).map((line) => `${line}.`),
+  ];
+}
+
+/** A rule that failed may have been about to patch or deny, so there is no answer. */
+function refuseRuleFailures(groups: readonly Group[]): void {
+  for (const { about, replacement } of groups) {
+    const [error] = replacement.errors;
+    if (error)
+      throw new InputError(
+        `[${error.rule}] failed on ${describeObject(about)}, which is a fault in Plimsoll: ${error.reason}`,
+      );
+  }
+}
+
+/** Throws an InputError for a cluster that cannot be read, or a namespace that it does not have. */
+export async function planPolicy(
+  options: PolicyPlanOptions,
+  chosen: ChosenPolicy,
+  now: Date,
+  onProgress: OnProgress,
+): Promise<PlanAnswer> {
+  const policy = chosen.policy.uncapped ?? chosen.policy;
+  const written = new WrittenPods();
+  // The Pods of every namespace take room on the Nodes.
+  const needs = {
+    kinds: NEEDED,
+    optionalKinds: optionalKindsFor(policy),
+    namespaces: 'all',
+    onObject: written.keep,
+  } as const;
+  const cluster = await readPlanCluster(options, needs, onProgress);
+  const { snapshot } = cluster;
+  const scope = scopeOf(cluster, options);
+  const question = { ...scope, written, poolLabel: options.poolLabel };
+  const { groups, ...found } = forecast(question, { snapshot, policy, now }, onProgress);
+  refuseRuleFailures(groups);
+  const plan: PolicyPlan = {
+    verdict: verdictOn(found),
+    policy: { source: chosen.source, location: chosen.location, digest: chosen.policy.digest },
+    ...found,
+    notes: [...cluster.notes, ...stateNotes(snapshot, scope, groups), ...notesOn(scope, groups, chosen)],
+  };
+  return {
+    hasTrouble: plan.verdict !== 'fine',
+    render: (format, paint) =>
+      format === 'json' ? printJson(plan) : renderPolicyPlan(plan, paint, options.list ?? false),
+  };
+}
