@@ -17,6 +17,7 @@ const TOOLS = {
   // Earlier releases of Helm 3 neither print the log of a failed test nor remove its ServiceAccount.
   helm3: { ...HELM, version: '3.19.0', probe: [['version', '--short'], /^v3\.(?:19|[2-9]\d)\./] },
   helm4: { ...HELM, version: '4.2.0', probe: [['version', '--short'], /^v4\./] },
+  actionlint: { command: 'actionlint', condaPackage: 'actionlint', version: '1.7.12', probe: [['-version'], /^v?1\./] },
   kustomize: { command: 'kustomize', condaPackage: 'kustomize', version: '5.8.1', probe: [['version'], /^v5\./] },
   shellcheck: { command: 'shellcheck', condaPackage: 'shellcheck', version: '0.11.0', probe: [['-V'], /^ShellCheck/] },
 } satisfies Record<string, Tool>;

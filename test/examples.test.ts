@@ -1,30 +1,14 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { MAIN } from '../scripts/bundle.ts';
+import { EXAMPLES, expectWalkThrough, replay } from './support/walk-through.ts';
 
-const EXAMPLES = fileURLToPath(new URL('../examples/', import.meta.url));
-const CONSOLE_BLOCK = /^(```console\n)(.*?)(^```$)/gms;
-const PROMPT = '$ ';
+/** It needs Helm, so test/tools/render.test.ts runs it. */
+const WITH_HELM = 'render';
 
-/** A block as a terminal shows it today. Its commands share one shell, so `echo $?` tells the last exit code. */
-function replay(block: string, folder: string) {
-  const commands = block.split('\n').filter((line) => line.startsWith(PROMPT));
-  const script = [
-    'exec 2>&1',
-    'plimsoll() { "$NODE" "$MAIN" "$@"; }',
-    'prompt() { status=$?; printf "%s\\n" "$1"; return $status; }',
-    ...commands.flatMap((command, index) => [`prompt "\${${index + 1}}"`, command.slice(PROMPT.length)]),
-  ].join('\n');
-  const env = { PATH: process.env.PATH, NODE: process.execPath, MAIN, NO_COLOR: '1' };
-  const { stdout, error } = spawnSync('sh', ['-c', script, 'sh', ...commands], { cwd: folder, env, encoding: 'utf8' });
-  if (error) throw error;
-  return stdout;
-}
-
-const walkThroughs = readdirSync(EXAMPLES).filter((name) => existsSync(join(EXAMPLES, name, 'README.md')));
+const walkThroughs = readdirSync(EXAMPLES).filter(
+  (name) => name !== WITH_HELM && existsSync(join(EXAMPLES, name, 'README.md')),
+);
 
 test('a changed output or exit code shows in the replay', () => {
   const replayed = replay('$ plimsoll check absent.yaml\nall is well\n$ echo $?\n0\n', EXAMPLES);
@@ -32,11 +16,4 @@ test('a changed output or exit code shows in the replay', () => {
   expect(replayed).not.toContain('all is well');
 });
 
-test.each(walkThroughs)('examples/%s prints what its README shows', (name) => {
-  const folder = join(EXAMPLES, name);
-  const written = readFileSync(join(folder, 'README.md'), 'utf8');
-  expect(written).toMatch(/^```console\n\$ /m);
-  const actual = written.replaceAll(CONSOLE_BLOCK, (_all, open, block, close) => open + replay(block, folder) + close);
-  if (process.env.UPDATE_EXAMPLES === '1') writeFileSync(join(folder, 'README.md'), actual);
-  else expect(actual, 'UPDATE_EXAMPLES=1 npm test -- test/examples rewrites it').toBe(written);
-});
+test.each(walkThroughs)('examples/%s prints what its README shows', (name) => expectWalkThrough(name));

@@ -1,12 +1,18 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { MAIN } from '../../scripts/bundle.ts';
+import { findTool } from '../../scripts/tools.ts';
+import { builtInApis } from '../../src/check/built-in-apis.ts';
+import { discover } from '../../src/cluster/discovery.ts';
 import { REMOVALS } from '../../src/rules/api/removals.ts';
+import { pod } from '../check/manifests.ts';
 import { must, ref } from '../support/api-client.ts';
 import { eventually } from '../support/eventually.ts';
 import { deployment, limitRange, quota, roleBinding, sized } from '../support/objects.ts';
 import { run } from '../support/processes.ts';
 import { cluster, describeCluster } from '../support/shared-cluster.ts';
+import { folderWith } from '../yaml/folder.ts';
 
 const web = (replicas: number | undefined, name = 'web') =>
   deployment(sized({ limits: { cpu: '100m', memory: '100Mi' } }), { replicas }, name);
@@ -106,6 +112,34 @@ describeCluster('check --live', () => {
     ]);
     expect(of('quota-fit', 'skipped')).toMatchObject([{ name: 'web' }]);
   });
+
+  test('discovery gives the version, and every kind that charts are told of without a cluster', async () => {
+    const { version, apis, unlisted } = await discover({ kubeconfig: account.kubeconfig });
+    const minor = await cluster.kubernetesMinor();
+    expect([version, unlisted]).toEqual([expect.stringContaining(`v1.${minor}.`), []]);
+    expect(apis).toEqual(expect.arrayContaining(builtInApis(minor)));
+  });
+
+  const helm = findTool('helm3', 'helm4');
+  test.skipIf(helm === undefined)(
+    "--render gives a chart the cluster's APIs and version, and the context's namespace",
+    async () => {
+      const has = (api: string) => `{{ .Capabilities.APIVersions.Has "${api}" }}`;
+      const name = `{{ .Release.Namespace }}-{{ .Capabilities.KubeVersion.Version }}-${has('authorization.k8s.io/v1/SubjectAccessReview')}-${has('a.io/v1')}`;
+      const chart = folderWith({
+        'Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0',
+        'templates/a.yaml': pod('limits: {memory: 1m}', name),
+      });
+      const { stdout } = await run(process.execPath, [MAIN, 'check', '--render', chart, '--live', '-o', 'json'], {
+        env: { PATH: dirname(helm!), HOME: chart, KUBECONFIG: account.kubeconfig },
+      });
+      const { gitVersion } = (await cluster.api.request('GET', '/version')).body;
+      expect(JSON.parse(stdout).findings[0]).toMatchObject({
+        namespace: shop,
+        name: `${shop}-${gitVersion}-true-false`,
+      });
+    },
+  );
 
   test('credentials that the server refuses give no verdict', async () => {
     const file = `${account.kubeconfig}.expired`;

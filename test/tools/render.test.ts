@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MAIN } from '../../scripts/bundle.ts';
 import { findTool } from '../../scripts/tools.ts';
 import { CAPS, pod } from '../check/manifests.ts';
 import { findBinaries, hasBinaries } from '../support/binaries.ts';
+import { expectWalkThrough } from '../support/walk-through.ts';
 import { folderWith } from '../yaml/folder.ts';
 
 /** A repository, in which `check` finds only these programs. */
@@ -116,6 +117,10 @@ describe.each(['helm3', 'helm4'] as const)('with %s', (tool) => {
     expect(of('resource-units')).toMatchObject([{ namespace: 'prod', name: 'prod-r-31-$(b);c-true' }]);
   });
 
+  it('examples/render prints what its README shows', () => {
+    expectWalkThrough('render', `${dirname(helm!)}${delimiter}${process.env.PATH}`);
+  });
+
   it('a failed render exits 2 with the cause, and the rest is still checked', () => {
     const { check } = withHelm({
       'c/Chart.yaml': chart('shop'),
@@ -163,7 +168,7 @@ describe.each([
   });
 
   it('a value from an inline patch has no line, and a failed build exits 2', () => {
-    const patch = '[{op: replace, path: /spec/containers/0/resources/limits/memory, value: 9Gi}]';
+    const patch = '[{"op": "replace", "path": "/spec/containers/0/resources/limits/memory", "value": "9Gi"}]';
     const { check } = repository(
       {
         ...OVERLAYS,
