@@ -32,7 +32,9 @@ function apisShownBy({ object }: Manifest): string[] {
 /** The built-in APIs of that release, and those of `seen` that add-ons bring. */
 function apisAt(minor: number, seen: readonly string[]): string[] {
   const builtIn = builtInApis(minor);
-  const groups = new Set([...builtIn.map(posix.dirname), ...REMOVALS.map(({ apiVersion }) => apiVersion)].map(groupOf));
+  const groups = new Set(
+    [...builtIn.map((api) => posix.dirname(api)), ...REMOVALS.map(({ apiVersion }) => apiVersion)].map(groupOf),
+  );
   const addOns = seen.filter((api) => /^[\w.-]+\/\w+\/\w+$/.test(api) && !groups.has(groupOf(posix.dirname(api))));
   return [...new Set([...builtIn, ...addOns].flatMap((api) => [posix.dirname(api), api]))];
 }

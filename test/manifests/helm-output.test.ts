@@ -35,6 +35,7 @@ test.each([
   ],
   ['in the second item', LIST, LIST, 'spec.1.a', 6],
   ['in a loop', 'kind: Pod\nspec:\n{{- range .a }}\n  - name: {{ . }}\n    a: 1\n{{- end }}', LIST, 'spec.1.a', 5],
+  ['before a trimmed insertion', `${AB}  b:\n  - {{ toYaml . | nindent 4 | trim }}`, AB, 'spec.a', 3],
   ['in the second document', `kind: Job\nspec:\n  a: 1\n---\n${AB}`, AB, 'spec.a', 7],
   ['from the values, at its parent', 'kind: Pod\nspec:\n  {{- toYaml .a | nindent 2 }}', AB, 'spec.a', 2],
   [

@@ -75,13 +75,17 @@ function traced(
     return { value, file, renderedFrom: source, placeOf: () => ({ file }) };
   }
   const { file, isCopy } = found;
-  const text = peekText(file) ?? '';
-  const template = new TemplateLines(outlineOf(isCopy ? '' : text), section.lines);
+  const read = (): string => peekText(file) ?? '';
+  let template: TemplateLines | undefined;
   return {
     value,
     file,
-    placeOf: (path) => placeIn(file, template, rendered, section.first, path),
-    isApiVersionGuessed: () => mayBeGuessed(String(valueAt(value, ['apiVersion'])), text, chart, isPiped),
+    placeOf(path): SourcePlace {
+      if (isCopy) return { file };
+      template ??= new TemplateLines(outlineOf(read()), section.lines);
+      return placeIn(file, template, rendered, section.first, path);
+    },
+    isApiVersionGuessed: () => mayBeGuessed(String(valueAt(value, ['apiVersion'])), read(), chart, isPiped),
   };
 }
 

@@ -24,7 +24,7 @@ export interface Outline {
 const ACTION = /\{\{-?\s*(?:\/\*[^]*?\*\/\s*-?|(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`])*?)\}\}/g;
 const OPENS = /^(?:if|else|with|range|define|block)\b/;
 const SILENT = /^(?:\/\*|(?:if|with|range|define|else|end|fail|break|continue)\b|\$\w*\s*:?=)/;
-const INDENTED = /\bn?indent\s+(\d+)\s*$/;
+const INDENTED = /\bn?indent\s+(\d+)\s*(?:\|\s*trim\s*)?$/;
 const KEY = /^ *(?:- +)*[^\s:]+:\s/;
 /** Stands for an action. */
 const MARK = '\0';
@@ -38,7 +38,7 @@ function insertedIndent(action: string, code: string, before: string): number | 
   if (SILENT.test(code)) return undefined;
   if (/\bn?indent\b/.test(code)) return Number(INDENTED.exec(code)?.[1] ?? 0);
   if (KEY.test(`${before} `) || /^ *#/.test(before)) return undefined;
-  return action.startsWith('{{-') ? 0 : indentOf(before);
+  return action.startsWith('{{-') && before.trim() === '' ? 0 : indentOf(before);
 }
 
 /** `-}}` trims the indentation of the next line, which then gets that of the action. */
