@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addPolicyCommand } from './policy.ts';
+import { addDrainCommand } from './drain.ts';
 import { addQuotaCommand } from './quota.ts';
 
 const EPILOGUE = `
@@ -11,5 +12,6 @@ export function addPlanCommand(program: Command): void {
   const plan = program.command('plan').description('answer "what if" before you enforce, set a quota or drain');
   addPolicyCommand(plan);
   addQuotaCommand(plan);
+  addDrainCommand(plan);
   plan.addHelpText('afterAll', EPILOGUE);
 }

@@ -102,7 +102,7 @@ export interface Search {
   readonly others?: readonly LabelSelector[];
 }
 
-export function hasScale({ object, isBare }: Member): boolean {
+export function hasScale({ object, isBare }: Pick<Member, 'object' | 'isBare'>): boolean {
   const type = similarTypeOf(object);
   // Whether another custom resource has a scale subresource is not known here, so it gets the benefit of the doubt.
   return !isBare && (type === undefined || isScalable(type));

@@ -10,11 +10,11 @@ interface Style {
   readonly order: Order;
 }
 
-/** The likeliest, the most hopeful and the least. */
+/** The likeliest, the least hopeful and the most. */
 const FIRST_STYLES: readonly Style[] = [
   { manner: 'spread', order: 'as-given' },
-  { manner: 'pack', order: 'largest-first' },
   { manner: 'spread', order: 'smallest-first' },
+  { manner: 'pack', order: 'largest-first' },
 ];
 const LATER_MANNERS: readonly Manner[] = ['spread', 'any', 'spread', 'any', 'pack'];
 
@@ -33,6 +33,11 @@ export class Choices implements Style {
     this.manner = style?.manner ?? LATER_MANNERS[serial % LATER_MANNERS.length] ?? 'any';
     this.order = style?.order ?? 'shuffled';
     this.#state = Math.imul(serial + 1, 0x9e3779b9);
+  }
+
+  /** Whether this is the run in which all that is in doubt goes badly. */
+  get isUnlucky(): boolean {
+    return this.order === 'smallest-first';
   }
 
   /** From 0 up to 1, by xorshift. */
@@ -55,7 +60,7 @@ export class Choices implements Style {
 }
 
 /** The runs that stand for all that the scheduler may do. The first is the likeliest. */
-export function choicesFor(podsAndNodes: number): Choices[] {
-  const runs = Math.min(MOST_RUNS, Math.max(FIRST_STYLES.length, Math.floor(WORK / podsAndNodes)));
+export function choicesFor(podsAndNodes: number, fewest = FIRST_STYLES.length): Choices[] {
+  const runs = Math.min(MOST_RUNS, Math.max(fewest, Math.floor(WORK / podsAndNodes)));
   return Array.from({ length: runs }, (_, serial) => new Choices(serial));
 }

@@ -17,6 +17,8 @@ export interface Demand {
   readonly volumes?: readonly VolumeNeed[];
   /** Each can only have the Node that its predecessor had, as a DaemonSet's Pod. */
   readonly isPinned?: boolean;
+  /** What a replacement becomes on its Node. The default is `ready`. */
+  readonly state?: PodRecord['state'];
 }
 
 const profilesWith = oncePerObject((spec: PodSpec) => {
@@ -35,9 +37,9 @@ export function profileWith(spec: PodSpec, { profile }: PodRecord): PodProfile {
   return profilesWith(spec)(profile);
 }
 
-export function replacementOf(old: PodRecord, spec: PodSpec, nodeName: string): PodRecord {
+export function replacementOf(old: PodRecord, { spec, state = 'ready' }: Demand, nodeName?: string): PodRecord {
   const { namespace, name } = old;
-  return { namespace, name, profile: profileWith(spec, old), nodeName, state: 'ready', troubles: old.troubles };
+  return { namespace, name, profile: profileWith(spec, old), nodeName, state, troubles: old.troubles };
 }
 
 export function priorityOf({ spec }: Demand): number {

@@ -65,6 +65,10 @@ export class NodeRoom {
     if (nodeName !== undefined) this.#add(nodeName, profile.charge.requests, by, profile.priority, 1);
   }
 
+  slotOf({ name }: Node): number {
+    return this.#layout.slots.get(name) ?? 0;
+  }
+
   slotsOf(nodes: readonly Node[]): Int32Array {
     return this.#layout.slotsOf(nodes);
   }

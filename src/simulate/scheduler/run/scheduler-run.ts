@@ -6,11 +6,13 @@ import type { SimCluster } from '../../sim-cluster.ts';
 import type { Growth } from '../autoscalers/growth.ts';
 import { FeasibleNodes } from '../feasible-nodes.ts';
 import { firstRejection, type Filter, type SpreadScope } from '../filter-plugin.ts';
+import { admits } from '../node-filters.ts';
 import { NodeResourcesFit } from '../node-resources-fit.ts';
 import { prepareFilters } from '../placement.ts';
 import type { PodGroup } from '../pod-group.ts';
 import type { Provisioner } from '../provisioner.ts';
 import { RejectionCounter, type Rejection } from '../reasons.ts';
+import { reachesVolumes } from '../volume-filter.ts';
 import { nodesNear, spreadScopeOf, toleratesCordon, volumesKeyOf } from './candidates.ts';
 import type { Choices } from './choices.ts';
 import { groupOf, profileWith, replacementOf, type Demand } from './demand.ts';
@@ -100,6 +102,12 @@ export class SchedulerRun {
     return own === undefined ? EMPTY_LIST : [own];
   }
 
+  /** A quick test. Where it fails, `place` would not give this Node without preempting. */
+  mayTake(node: Node, { spec, volumes = EMPTY_LIST, pods }: Demand): boolean {
+    const size = sizeOf(profileWith(spec, pods[0]).charge.requests);
+    return this.#room.mayHold(this.#room.slotOf(node), size) && admits(spec, node) && reachesVolumes(node, volumes);
+  }
+
   /** Gives Nodes of the cluster to the replacements of a Demand's Pods, which must have been removed. */
   place(demand: Demand): Placed {
     const { spec, pods, isPinned } = demand;
@@ -137,7 +145,7 @@ export class SchedulerRun {
         left.push(pod);
         continue;
       }
-      const replacement = replacementOf(pod, spec, node.name);
+      const replacement = replacementOf(pod, demand, node.name);
       this.add(replacement);
       // The first Pod decides where those that follow it may go.
       if (bound.push(replacement) === 1 && follows) filters = undefined;
@@ -148,20 +156,25 @@ export class SchedulerRun {
 
   /** For Pods that `place` has left: gives them Nodes that an autoscaler can add. */
   placeOnNewNodes(demand: Demand): Placed {
-    const { spec, pods, isPinned } = demand;
+    const { pods, isPinned } = demand;
     const group = { ...groupOf(demand, this.cluster), preemptsBelow: -Infinity };
     const bound: PodRecord[] = [];
     const filters = this.#filters(group, demand);
     for (const pod of isPinned ? [] : pods) {
       const node = this.#scaleUp.nodeFor(group, filters);
       if (node === undefined) break;
-      const replacement = replacementOf(pod, spec, node.name);
+      const replacement = replacementOf(pod, demand, node.name);
       this.cluster.addReservedNode(node);
       this.add(replacement);
       bound.push(replacement);
       for (const filter of filters) filter.reserve?.(node);
     }
     return { bound, left: pods.slice(bound.length), preempted: EMPTY_LIST };
+  }
+
+  /** Whether an autoscaler may add a Node for it, though the cluster does not show that it will. */
+  hasDoubt(demand: Demand): boolean {
+    return !demand.isPinned && this.#scaleUp.growthFor(groupOf(demand, this.cluster)).doubt !== undefined;
   }
 
   /** For the first of a Demand's Pods, as the fork is now. It goes through all Nodes. */

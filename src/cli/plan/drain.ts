@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { InputError } from '../../base/input-error.ts';
+import { parseSelector } from '../../kube/core/selector-text.ts';
+import { addPolicyOptions, choosePolicy, type PolicyFlags } from '../policy-choice.ts';
+import { addPlanOptions, runPlan, type PlanFlags } from './options.ts';
+
+interface DrainFlags extends PlanFlags, PolicyFlags {
+  readonly selector?: string | undefined;
+  readonly each?: boolean | undefined;
+}
+
+const EPILOGUE = `
+Examples:
+  plimsoll plan drain node-1 node-2
+  plimsoll plan drain -l topology.kubernetes.io/zone=eu-west-1a     lose a whole zone
+  plimsoll plan drain --each                                        upgrade every Node in turn`;
+
+export function addDrainCommand(plan: Command): void {
+  const command = plan
+    .command('drain')
+    .description('tell whether a drain will finish, and what it does to the Pods')
+    .argument('[node...]', 'Nodes to drain')
+    .option('-l, --selector <selector>', 'drain the Nodes with these labels')
+    .option('--each', 'drain one Node at a time, each coming back before the next (default: every Node)');
+  addPolicyOptions(command);
+  addPlanOptions(command);
+  command.addHelpText('after', EPILOGUE).action(runDrain);
+}
+
+async function runDrain(names: string[], flags: DrainFlags): Promise<void> {
+  const { each = false } = flags;
+  const selector = flags.selector === undefined ? undefined : parseSelector(flags.selector);
+  if (selector && names.length > 0) throw new InputError('name Nodes or give --selector, but not both');
+  if (!selector && names.length === 0 && !each) throw new InputError('name a Node, or give --selector or --each');
+  const { planDrain } = await import('../../plan/drain/plan.ts');
+  const { policy, source } = await choosePolicy(flags);
+  const request = { names, selector, each, policy: source === 'built-in' ? undefined : policy };
+  await runPlan(flags, (onProgress) => planDrain(request, flags, onProgress));
+}

@@ -1,0 +1,135 @@
+import { count, either, nameSome } from '../../base/wording.ts';
+import { formatQuantity } from '../../kube/core/quantity.ts';
+import { describeObject } from '../../kube/core/reference.ts';
+import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
+import { causeOfMiss, DOUBTS } from '../../rules/scheduling/autoscaler-causes.ts';
+import { explain } from '../../rules/scheduling/wording.ts';
+import { MOST_EXPLAINED } from '../../simulate/drain/drain-run.ts';
+import type { Block, Stranding } from '../../simulate/drain/findings.ts';
+
+export interface Words {
+  readonly message: string;
+  readonly remedy: string;
+}
+
+function settingOf({ minAvailable, maxUnavailable }: Pdb): string {
+  if (minAvailable !== undefined) return `minAvailable ${minAvailable}`;
+  return maxUnavailable === undefined ? 'neither minAvailable nor maxUnavailable' : `maxUnavailable ${maxUnavailable}`;
+}
+
+function ofBudget({ pdb, healthy, required, before, isPodReady }: Extract<Block, { code: 'budget' }>): Words {
+  const who = `${describePdb(pdb)} (${settingOf(pdb)})`;
+  if (keepsEveryPod(pdb) && (isPodReady || required === undefined))
+    return { message: `${who} never allows an eviction`, remedy: 'set its maxUnavailable to 1' };
+  if (required === undefined) {
+    return { message: `${who} has no replicas to count against`, remedy: 'give it a minAvailable that is a number' };
+  }
+  const needs = `${who} needs ${count(required, 'ready Pod')} and has ${healthy}`;
+  if (!isPodReady) {
+    return {
+      message:
+        required > 0 ? `${needs}, so it holds unready Pods too` : `${who} has no ready Pod, so it holds the unready`,
+      remedy: 'set its unhealthyPodEvictionPolicy to AlwaysAllow',
+    };
+  }
+  if (before.healthy > required) {
+    return {
+      message: `${needs} after the first evictions, as no ready Pod takes their place`,
+      remedy: 'see to it that the evicted Pods are replaced, or loosen the budget',
+    };
+  }
+  if (before.pods > before.healthy) {
+    return {
+      message: `${needs}, with ${before.pods - before.healthy} more not ready`,
+      remedy: 'get those Pods ready, or loosen the budget',
+    };
+  }
+  return { message: needs, remedy: `raise the replicas to ${required + 1}, or loosen the budget` };
+}
+
+export function wordsOfBlock(block: Block): Words {
+  switch (block.code) {
+    case 'budget':
+      return ofBudget(block);
+    case 'several-pdbs':
+      return {
+        message: `PodDisruptionBudgets ${nameSome(block.pdbs.map(({ name }) => `"${name}"`))} select the same Pod, and Kubernetes evicts no such Pod`,
+        remedy: 'narrow their selectors until each Pod has one',
+      };
+    case 'no-scale':
+      return {
+        message: `${describePdb(block.pdb)} (${settingOf(block.pdb)}) allows no eviction, as it selects Pods of ${describeObject(block.owner)}, which has no scale to count against`,
+        remedy: 'narrow its selector, or give it a minAvailable that is a number',
+      };
+    case 'node-unreachable':
+      return {
+        message: "the Node's kubelet does not report, so evicted Pods stay Terminating",
+        remedy: 'bring the Node back, or drain it with --skip-wait-for-delete-timeout',
+      };
+    case 'node-not-ready':
+      return {
+        message: 'the Node is not ready, and evicted Pods stay Terminating if its kubelet cannot stop them',
+        remedy: 'mend the Node, or drain it with --skip-wait-for-delete-timeout',
+      };
+    case 'finalizer':
+      return {
+        message: `the drain waits until the finalizer ${nameSome(block.finalizers)} is removed`,
+        remedy: 'check that the controller which owns it is running',
+      };
+  }
+}
+
+function ofNoNode({ why, volumes }: Extract<Stranding, { code: 'no-node' }>, namespace: string): Words {
+  if (why === undefined) {
+    return {
+      message: `no other Node takes the Pod (only the first ${MOST_EXPLAINED} workloads are explained)`,
+      remedy: 'add Nodes, or drain fewer at once',
+    };
+  }
+  const { rejections, beyondVolumes, miss, doubt } = why;
+  const { text, remedies } = explain(rejections, namespace);
+  const claims = nameSome(volumes.map(({ of }) => `"${of.pvc?.name ?? of.volume}"`));
+  const beyond = `${text ? beyondVolumes : count(beyondVolumes, 'Node')} without access to the volume of PVC ${claims}`;
+  const causes = [text, beyondVolumes > 0 ? beyond : ''].filter(Boolean).join(', and ') || 'none is left';
+  const growth = doubt ? { text: DOUBTS[doubt], remedy: undefined } : miss && causeOfMiss(miss);
+  const ending = growth ? `, ${doubt ? '' : 'and '}${growth.text}` : '';
+  const add = beyondVolumes > 0 ? 'add a Node that reaches the volume' : 'add a Node';
+  const cures = text === '' && beyondVolumes > 0 ? [add, 'move the data'] : [growth?.remedy ?? add, ...remedies];
+  return { message: `no other Node takes the Pod: ${causes}${ending}`, remedy: either(cures.slice(0, 2)) };
+}
+
+export function wordsOfStranding(stranding: Stranding, namespace: string): Words {
+  switch (stranding.code) {
+    case 'no-node':
+      return ofNoNode(stranding, namespace);
+    case 'quota': {
+      const { quota, key } = stranding.limit;
+      return {
+        message: `ResourceQuota "${quota.name}" refuses the new Pod, for lack of ${formatQuantity(stranding.lacking, key)} ${key}`,
+        remedy: 'raise the quota first',
+      };
+    }
+    case 'quota-demands':
+      return {
+        message: `ResourceQuota "${stranding.limit.quota.name}" refuses the new Pod, which does not state ${stranding.limit.key}`,
+        remedy: 'state it in the template, or add a LimitRange with a default',
+      };
+    case 'limit-range':
+      return {
+        message: `the new Pod breaks the ${stranding.bound} for ${stranding.resource} of ${stranding.source}`,
+        remedy: 'bring the template within it, or widen it',
+      };
+    case 'missing':
+      return { message: `the new Pod needs ${describeObject(stranding)}, which is deleted`, remedy: 'create it again' };
+    case 'earlier-ordinal':
+      return {
+        message: `the StatefulSet makes no new Pod while "${stranding.pod}" is not ready`,
+        remedy: 'see to that Pod first',
+      };
+    case 'node-name':
+      return {
+        message: `the template's nodeName sends the new Pod back to "${stranding.node}"`,
+        remedy: 'remove nodeName from the template',
+      };
+  }
+}

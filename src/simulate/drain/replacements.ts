@@ -1,0 +1,246 @@
+import type { Node } from '../../kube/objects/node.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import { pinsPodsToNodes } from '../../kube/workload/types.ts';
+import type { Workload } from '../../kube/workload/workload.ts';
+import type { PodRecord } from '../../snapshot/pod-record.ts';
+import type { ClusterView } from '../../snapshot/view.ts';
+import { dependsOnOtherPods, replacementOf, type Demand } from '../scheduler/run/demand.ts';
+import { bulkOf } from '../scheduler/run/node-room.ts';
+import type { SchedulerRun } from '../scheduler/run/scheduler-run.ts';
+import { Budgets } from './budgets.ts';
+import type { Census } from './census.ts';
+import type { DrainFacts } from './facts.ts';
+import type { Block, Effect, Findings, Owner, Stranding } from './findings.ts';
+import { Quotas } from './quotas.ts';
+import { ordinalOf, wantedBy, type Successor, type Successors } from './successors.ts';
+
+/** What all runs of one drain share. */
+export interface DrainScene {
+  /** As it is before the drain. */
+  readonly cluster: ClusterView;
+  readonly facts: DrainFacts;
+  readonly census: Census;
+  readonly successors: Successors;
+}
+
+/** The place of a Pod that has gone, until its successor has a Node. */
+export interface Vacancy {
+  readonly pod: PodRecord;
+  readonly successor: Successor;
+  readonly demand: Demand;
+  /** The Node whose drain caused it. Undefined for a Pod that was Pending before. */
+  readonly cause: string | undefined;
+  /** The successor, once its controller has made it. */
+  made: PodRecord | undefined;
+  /** Why that has not happened. */
+  obstacle: Stranding | undefined;
+}
+
+/** In a shuffled run, how often a successor is so slow that the next evictions overtake it. */
+const LATE_SHARE = 0.2;
+
+/** What the controllers, the quotas and the scheduler do about the Pods that one run of a drain takes away. */
+export class Replacements {
+  readonly #scene: DrainScene;
+  readonly #run: SchedulerRun;
+  readonly #findings: Findings;
+  readonly #budgets: Budgets;
+  readonly #quotas: Quotas;
+  readonly #ready = new Map<Owner, number>();
+  /** By controller: the Pods that it has lost, and those of them that it did not want anyway. */
+  readonly #losses = new Map<Workload, { evicted: number; unwanted: number }>();
+  readonly #rivalsServed = new Set<string>();
+  #open: Vacancy[] = [];
+  /** The Node that is being drained. */
+  current = '';
+
+  constructor(scene: DrainScene, run: SchedulerRun, findings: Findings) {
+    this.#scene = scene;
+    this.#run = run;
+    this.#findings = findings;
+    this.#budgets = new Budgets(scene.census, scene.facts);
+    this.#quotas = new Quotas(scene.successors.limitsIn);
+  }
+
+  /** The Pod of this name before the drain. */
+  #original(pod: PodRecord): PodRecord {
+    return this.#scene.cluster.forHint('Pod').get(pod.namespace, pod.name) ?? pod;
+  }
+
+  /** An operator may give a successor the labels that it gave to the old Pod, or it may not. */
+  #pdbsOf(pod: PodRecord): readonly Pdb[] {
+    const pdbs = this.#scene.census.pdbsOf(pod);
+    const original = pdbs.length > 0 && this.#run.choices.isUnlucky ? this.#original(pod) : pod;
+    if (original === pod) return pdbs;
+    const { doubtfulPdbs } = this.#scene.successors.of(original);
+    return pdbs.filter((pdb) => !doubtfulPdbs.includes(pdb));
+  }
+
+  blockOf(pod: PodRecord): Block | undefined {
+    return this.#budgets.blockOf(pod, this.#pdbsOf(pod));
+  }
+
+  readyOf(owner: Owner): number {
+    return this.#ready.get(owner) ?? this.#scene.census.staffOf(owner).ready;
+  }
+
+  report(effect: Effect, pod: PodRecord, isCertain = true): void {
+    this.#findings.add(effect, this.#scene.census.ownerOf(pod), { pod: pod.name, node: this.current }, isCertain);
+  }
+
+  #count(pod: PodRecord, by: 1 | -1): void {
+    this.#budgets.change(pod, this.#pdbsOf(pod), by);
+    if (pod.state !== 'ready') return;
+    const owner = this.#scene.census.ownerOf(pod);
+    const ready = this.readyOf(owner) + by;
+    this.#ready.set(owner, ready);
+    if (ready === 0 && !owner.isBare) this.report({ type: 'down', isForGood: false }, pod);
+  }
+
+  /** Whether a controller makes another Pod for this one. */
+  #isReplaced(pod: PodRecord, { controller }: Successor): boolean {
+    if (controller === undefined) return true;
+    const losses = this.#losses.get(controller) ?? { evicted: 0, unwanted: 0 };
+    this.#losses.set(controller, losses);
+    if (controller.job && ++losses.evicted > this.#scene.facts.evictionsAllowed(controller)) {
+      this.report({ type: 'lost', cause: 'job-fails' }, pod);
+      return false;
+    }
+    const wanted = wantedBy(controller);
+    if (controller.type.identity === 'ordinal') return !(ordinalOf(pod) - controller.firstOrdinal >= wanted);
+    if (this.#scene.census.staffOfController(controller).active - losses.unwanted <= wanted) return true;
+    losses.unwanted++;
+    return false;
+  }
+
+  /** Takes note of a Pod that has been removed from the run. */
+  vacate(pod: PodRecord): void {
+    this.#count(pod, -1);
+    this.#quotas.release(pod);
+    if (pod.state === 'finished' || pod.state === 'terminating') return;
+    const { owner } = pod.profile;
+    if (owner === undefined) return this.report({ type: 'lost', cause: 'no-controller' }, pod);
+    const successor = this.#scene.successors.of(this.#original(pod));
+    if (!this.#isReplaced(pod, successor)) return;
+    const { spec, volumes, state } = successor;
+    const demand = { pods: [pod] as const, spec, volumes, state, isPinned: pinsPodsToNodes(owner) };
+    this.#open.push({ pod, successor, demand, cause: this.current, made: undefined, obstacle: undefined });
+  }
+
+  /** A Pod that was Pending before competes for the room that there will be. */
+  awaitRoom(pod: PodRecord): void {
+    const successor = this.#scene.successors.of(pod);
+    const demand = { pods: [pod] as const, spec: successor.spec, volumes: successor.volumes };
+    // If a Node has room for it now, then it may be waiting for something else, and is not counted on to get ready.
+    const spec = { ...demand.spec, preemptionPolicy: 'Never' };
+    if (this.#run.place({ ...demand, spec, state: 'pending' }).bound.length > 0) return;
+    this.#open.push({ pod, successor, demand, cause: undefined, made: pod, obstacle: undefined });
+  }
+
+  #earlierOrdinalOf({ pod, successor: { controller } }: Vacancy): Stranding | undefined {
+    if (controller?.type.identity !== 'ordinal' || !controller.pacing.takesTurns) return undefined;
+    const [now, before] = [this.#run.cluster.forHint('Pod'), this.#scene.cluster.forHint('Pod')];
+    for (let ordinal = controller.firstOrdinal; ordinal < ordinalOf(pod); ordinal++) {
+      const name = `${controller.name}-${ordinal}`;
+      const earlier = now.get(pod.namespace, name);
+      const isKnown = earlier !== undefined || before.get(pod.namespace, name) !== undefined;
+      if (isKnown && earlier?.state !== 'ready') return { code: 'earlier-ordinal', pod: name };
+    }
+    return undefined;
+  }
+
+  #make(vacancy: Vacancy): void {
+    const { pod, successor, demand } = vacancy;
+    const { namespace } = pod;
+    const { successors } = this.#scene;
+    if (
+      this.#run.choices.isUnlucky &&
+      successors.limitsIn(namespace).length > 0 &&
+      !this.#rivalsServed.has(namespace)
+    ) {
+      this.#rivalsServed.add(namespace);
+      for (const charge of successors.missingIn(namespace)) this.#quotas.admit(namespace, charge);
+    }
+    vacancy.obstacle =
+      successor.obstacle ?? this.#earlierOrdinalOf(vacancy) ?? this.#quotas.admit(namespace, successor.charge);
+    if (vacancy.obstacle !== undefined) return;
+    vacancy.made = replacementOf(pod, { ...demand, state: 'pending' });
+    this.#count(vacancy.made, 1);
+  }
+
+  /** Whether the successor has a Node now. */
+  #fill(vacancy: Vacancy, onNewNode: boolean): boolean {
+    if (vacancy.made === undefined) this.#make(vacancy);
+    const { pod, demand, made } = vacancy;
+    if (made === undefined) return false;
+    let bound: PodRecord | undefined;
+    if (demand.spec.nodeName) this.#run.add((bound = replacementOf(pod, demand, demand.spec.nodeName)));
+    else {
+      const placed = onNewNode ? this.#run.placeOnNewNodes(demand) : this.#run.place(demand);
+      [bound] = placed.bound;
+      for (const victim of placed.preempted) {
+        this.report({ type: 'preempted' }, victim);
+        this.vacate(victim);
+      }
+    }
+    if (bound === undefined) return false;
+    if (onNewNode) this.report({ type: 'new-node' }, pod);
+    this.#count(made, -1);
+    this.#count(bound, 1);
+    return true;
+  }
+
+  /** Whether trying again is worth it, once other Pods have come or gone. */
+  static #mayChange({ made, demand }: Vacancy): boolean {
+    return made === undefined || dependsOnOtherPods(demand);
+  }
+
+  #fillEach(isDue: (vacancy: Vacancy) => boolean, onNewNodes = false): boolean {
+    const open = this.#open;
+    this.#open = [];
+    const due = open.filter(isDue);
+    const filled = new Set<Vacancy>();
+    for (const vacancy of this.#run.choices.arrange(due, ({ successor }) => bulkOf(successor.charge.requests)))
+      if (this.#fill(vacancy, onNewNodes)) filled.add(vacancy);
+    this.#open = [...open.filter((one) => !filled.has(one)), ...this.#open];
+    return filled.size > 0;
+  }
+
+  /** Lets some successors arrive, as while evictions go on. Whether any has. */
+  proceed(): boolean {
+    const { choices } = this.#run;
+    return this.#fillEach(() => choices.order !== 'shuffled' || choices.random() >= LATE_SHARE);
+  }
+
+  /** Goes on until nothing more happens. Whether any successor has arrived. */
+  settle(): boolean {
+    const tried = new Set<Vacancy>();
+    const isDue = (vacancy: Vacancy): boolean => {
+      const isFirst = !tried.has(vacancy);
+      tried.add(vacancy);
+      return isFirst || Replacements.#mayChange(vacancy);
+    };
+    const isOurs = ({ cause, made }: Vacancy): boolean => cause !== undefined && made !== undefined;
+    let hasFilled = false;
+    while (this.#fillEach(isDue) || this.#fillEach(isOurs, true)) hasFilled = true;
+    return hasFilled;
+  }
+
+  get open(): readonly Vacancy[] {
+    return this.#open;
+  }
+
+  /** Sets the open vacancies aside, so that later evictions do not have them all tried again. */
+  takeOpen(): Vacancy[] {
+    return this.#open.splice(0);
+  }
+
+  /** Tries those again that a Node may take, and gives back the rest. */
+  offer(node: Node, waiting: readonly Vacancy[]): Vacancy[] {
+    const isDue = (one: Vacancy): boolean => one.cause === node.name || this.#run.mayTake(node, one.demand);
+    const rest: Vacancy[] = [];
+    for (const vacancy of waiting) (isDue(vacancy) ? this.#open : rest).push(vacancy);
+    this.settle();
+    return [...rest, ...this.takeOpen()];
+  }
+}
