@@ -68,9 +68,8 @@ export class SimCluster extends ClusterView {
     return pod;
   }
 
-  /** Replaces any Pod of the same name. */
+  /** Any Pod of the same name is replaced, and must have no Node. */
   putPod(pod: PodRecord): void {
-    this.removePod(pod);
     const { nodeName } = pod;
     if (nodeName !== undefined) this.#changedNodes.set(nodeName, [...this.podsOn(nodeName), pod]);
     this.#snapshot.put('Pod', pod);

@@ -4,7 +4,8 @@ import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import type { SchedulerRun } from '../scheduler/run/scheduler-run.ts';
 import type { DrainFacts } from './facts.ts';
 import { Findings, type Stranding } from './findings.ts';
-import { Replacements, type DrainScene, type Vacancy } from './replacements.ts';
+import { Replacements, type DrainScene } from './replacements.ts';
+import { VacancyQueue, type Vacancy } from './vacancies.ts';
 
 /** Each explanation goes through all Nodes. */
 export const MOST_EXPLAINED = 200;
@@ -20,12 +21,13 @@ export class DrainRun {
   readonly #scene: DrainScene;
   readonly #run: SchedulerRun;
   readonly #replacements: Replacements;
+  readonly #queue = new VacancyQueue();
   #explained = 0;
 
   constructor(scene: DrainScene, run: SchedulerRun, pending: readonly PodRecord[]) {
     this.#scene = scene;
     this.#run = run;
-    this.#replacements = new Replacements(scene, run, this.findings);
+    this.#replacements = new Replacements(scene, run, this.findings, this.#queue);
     for (const pod of pending) this.#replacements.awaitRoom(pod);
   }
 
@@ -34,19 +36,20 @@ export class DrainRun {
     for (const node of nodes) this.#run.setCordoned(node, true);
     for (const node of nodes) this.#drain(node);
     this.#replacements.settle();
-    for (const vacancy of this.#replacements.open) this.#reportStranded(vacancy, false);
+    const open = this.#queue.takeAll();
+    for (const vacancy of open) this.#reportStranded(vacancy, false);
     for (const node of nodes) this.#reportReturned(node);
-    this.#reportStillDown(this.#replacements.open);
+    this.#reportStillDown(open);
   }
 
   /** Each Node is cordoned, drained and uncordoned, and the successors are waited for, before the next. */
   drainEach(nodes: readonly Node[]): void {
-    let waiting = this.#replacements.takeOpen();
+    let waiting = this.#queue.takeAll();
     for (const node of nodes) {
       this.#run.setCordoned(node, true);
       this.#drain(node);
       this.#replacements.settle();
-      const stranded = this.#replacements.takeOpen();
+      const stranded = this.#queue.takeAll();
       for (const vacancy of stranded) this.#reportStranded(vacancy, true);
       this.#run.setCordoned(node, false);
       waiting = this.#replacements.offer(node, [...waiting, ...stranded]);
@@ -75,8 +78,8 @@ export class DrainRun {
   }
 
   /** Whether an autoscaler that shows too little of itself may yet add a Node for a sibling. */
-  #mayGetNode({ profile }: PodRecord): boolean {
-    const sibling = this.#replacements.open.find(
+  #mayGetNode({ namespace, profile }: PodRecord): boolean {
+    const sibling = [...this.#queue.parkedIn(namespace)].find(
       ({ pod, made }) => made && pod.profile.owner?.name === profile.owner?.name,
     );
     return sibling !== undefined && this.#run.hasDoubt(sibling.demand);

@@ -4,7 +4,7 @@ import { pinsPodsToNodes } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
-import { dependsOnOtherPods, replacementOf, type Demand } from '../scheduler/run/demand.ts';
+import { replacementOf } from '../scheduler/run/demand.ts';
 import { bulkOf } from '../scheduler/run/node-room.ts';
 import type { SchedulerRun } from '../scheduler/run/scheduler-run.ts';
 import { Budgets } from './budgets.ts';
@@ -13,6 +13,7 @@ import type { DrainFacts } from './facts.ts';
 import type { Block, Effect, Findings, Owner, Stranding } from './findings.ts';
 import { Quotas } from './quotas.ts';
 import { ordinalOf, wantedBy, type Successor, type Successors } from './successors.ts';
+import { FEW_VACANCIES, type Vacancy, type VacancyQueue } from './vacancies.ts';
 
 /** What all runs of one drain share. */
 export interface DrainScene {
@@ -21,19 +22,6 @@ export interface DrainScene {
   readonly facts: DrainFacts;
   readonly census: Census;
   readonly successors: Successors;
-}
-
-/** The place of a Pod that has gone, until its successor has a Node. */
-export interface Vacancy {
-  readonly pod: PodRecord;
-  readonly successor: Successor;
-  readonly demand: Demand;
-  /** The Node whose drain caused it. Undefined for a Pod that was Pending before. */
-  readonly cause: string | undefined;
-  /** The successor, once its controller has made it. */
-  made: PodRecord | undefined;
-  /** Why that has not happened. */
-  obstacle: Stranding | undefined;
 }
 
 /** In a shuffled run, how often a successor is so slow that the next evictions overtake it. */
@@ -50,11 +38,12 @@ export class Replacements {
   /** By controller: the Pods that it has lost, and those of them that it did not want anyway. */
   readonly #losses = new Map<Workload, { evicted: number; unwanted: number }>();
   readonly #rivalsServed = new Set<string>();
-  #open: Vacancy[] = [];
+  readonly #queue: VacancyQueue;
   /** The Node that is being drained. */
   current = '';
 
-  constructor(scene: DrainScene, run: SchedulerRun, findings: Findings) {
+  constructor(scene: DrainScene, run: SchedulerRun, findings: Findings, queue: VacancyQueue) {
+    this.#queue = queue;
     this.#scene = scene;
     this.#run = run;
     this.#findings = findings;
@@ -89,6 +78,7 @@ export class Replacements {
   }
 
   #count(pod: PodRecord, by: 1 | -1): void {
+    this.#queue.touch(pod.namespace);
     this.#budgets.change(pod, this.#pdbsOf(pod), by);
     if (pod.state !== 'ready') return;
     const owner = this.#scene.census.ownerOf(pod);
@@ -124,7 +114,7 @@ export class Replacements {
     if (!this.#isReplaced(pod, successor)) return;
     const { spec, volumes, state } = successor;
     const demand = { pods: [pod] as const, spec, volumes, state, isPinned: pinsPodsToNodes(owner) };
-    this.#open.push({ pod, successor, demand, cause: this.current, made: undefined, obstacle: undefined });
+    this.#queue.add({ pod, successor, demand, cause: this.current, made: undefined, obstacle: undefined });
   }
 
   /** A Pod that was Pending before competes for the room that there will be. */
@@ -134,7 +124,7 @@ export class Replacements {
     // If a Node has room for it now, then it may be waiting for something else, and is not counted on to get ready.
     const spec = { ...demand.spec, preemptionPolicy: 'Never' };
     if (this.#run.place({ ...demand, spec, state: 'pending' }).bound.length > 0) return;
-    this.#open.push({ pod, successor, demand, cause: undefined, made: pod, obstacle: undefined });
+    this.#queue.add({ pod, successor, demand, cause: undefined, made: pod, obstacle: undefined });
   }
 
   #earlierOrdinalOf({ pod, successor: { controller } }: Vacancy): Stranding | undefined {
@@ -190,57 +180,40 @@ export class Replacements {
     return true;
   }
 
-  /** Whether trying again is worth it, once other Pods have come or gone. */
-  static #mayChange({ made, demand }: Vacancy): boolean {
-    return made === undefined || dependsOnOtherPods(demand);
-  }
-
-  #fillEach(isDue: (vacancy: Vacancy) => boolean, onNewNodes = false): boolean {
-    const open = this.#open;
-    this.#open = [];
-    const due = open.filter(isDue);
-    const filled = new Set<Vacancy>();
-    for (const vacancy of this.#run.choices.arrange(due, ({ successor }) => bulkOf(successor.charge.requests)))
-      if (this.#fill(vacancy, onNewNodes)) filled.add(vacancy);
-    this.#open = [...open.filter((one) => !filled.has(one)), ...this.#open];
-    return filled.size > 0;
+  #fillAll(vacancies: readonly Vacancy[], onNewNodes: boolean): boolean {
+    let hasFilled = false;
+    for (const vacancy of this.#run.choices.arrange(vacancies, ({ successor }) => bulkOf(successor.charge.requests))) {
+      if (this.#fill(vacancy, onNewNodes)) hasFilled = true;
+      else this.#queue.park(vacancy, !onNewNodes);
+    }
+    return hasFilled;
   }
 
   /** Lets some successors arrive, as while evictions go on. Whether any has. */
   proceed(): boolean {
     const { choices } = this.#run;
-    return this.#fillEach(() => choices.order !== 'shuffled' || choices.random() >= LATE_SHARE);
+    const isDue = (): boolean => choices.order !== 'shuffled' || choices.random() >= LATE_SHARE;
+    return this.#fillAll(this.#queue.takeDue(isDue), false);
   }
 
   /** Goes on until nothing more happens. Whether any successor has arrived. */
   settle(): boolean {
-    const tried = new Set<Vacancy>();
-    const isDue = (vacancy: Vacancy): boolean => {
-      const isFirst = !tried.has(vacancy);
-      tried.add(vacancy);
-      return isFirst || Replacements.#mayChange(vacancy);
-    };
-    const isOurs = ({ cause, made }: Vacancy): boolean => cause !== undefined && made !== undefined;
     let hasFilled = false;
-    while (this.#fillEach(isDue) || this.#fillEach(isOurs, true)) hasFilled = true;
+    while (this.#fillAll(this.#queue.takeDue(), false) || this.#fillAll(this.#queue.takeForAutoscaler(), true))
+      hasFilled = true;
     return hasFilled;
   }
 
-  get open(): readonly Vacancy[] {
-    return this.#open;
-  }
-
-  /** Sets the open vacancies aside, so that later evictions do not have them all tried again. */
-  takeOpen(): Vacancy[] {
-    return this.#open.splice(0);
-  }
-
-  /** Tries those again that a Node may take, and gives back the rest. */
+  /** Gives a Node that has come back to the vacancies of earlier steps, and returns those that stay open. */
   offer(node: Node, waiting: readonly Vacancy[]): Vacancy[] {
-    const isDue = (one: Vacancy): boolean => one.cause === node.name || this.#run.mayTake(node, one.demand);
     const rest: Vacancy[] = [];
-    for (const vacancy of waiting) (isDue(vacancy) ? this.#open : rest).push(vacancy);
+    for (const vacancy of waiting) {
+      if (waiting.length <= FEW_VACANCIES || vacancy.cause === node.name) this.#queue.add(vacancy);
+      else rest.push(vacancy);
+    }
     this.settle();
-    return [...rest, ...this.takeOpen()];
+    const left = rest.filter((one) => !(this.#run.mayTake(node, one.demand) && this.#fill(one, false)));
+    this.settle();
+    return [...left, ...this.#queue.takeAll()];
   }
 }

@@ -38,7 +38,7 @@ function sizeOf({ resource, devices }: Request, { name, allocatable }: Node): Mi
   return listed > 0n || devices === undefined ? listed : devices(name);
 }
 
-function podLimitOf({ allocatable }: Node): number {
+export function podLimitOf({ allocatable }: Node): number {
   const listed = allocatable.get('pods');
   return listed === undefined ? USUAL_POD_LIMIT : Number(listed / ONE);
 }

@@ -28,6 +28,7 @@ export class NodePicker {
   readonly #slots: Int32Array;
   readonly #siblings = new Map<Node, number>();
   #start: number;
+  #isTight = false;
 
   constructor(search: Search, room: NodeRoom, choices: Choices) {
     this.#search = search;
@@ -46,6 +47,17 @@ export class NodePicker {
   }
 
   pick(filters: readonly Filter[]): Node | undefined {
+    // Mostly it is cpu or memory that runs out, so the best Node by these is the only one to need the exact test.
+    let node = this.#best(filters, this.#isTight);
+    if (node !== undefined && !this.#isTight && this.#search.fit.placesOn(node) === 0) {
+      this.#isTight = true;
+      node = this.#best(filters, true);
+    }
+    if (node !== undefined) this.#siblings.set(node, (this.#siblings.get(node) ?? 0) + 1);
+    return node;
+  }
+
+  #best(filters: readonly Filter[], testsEach: boolean): Node | undefined {
     const { nodes, closed, size, fit } = this.#search;
     const [start, packs] = [this.#start, this.#choices.manner === 'pack'];
     let unscored = nodes.length > SMALL_CLUSTER ? SAMPLE : Infinity;
@@ -57,13 +69,12 @@ export class NodePicker {
       const node = this.#room.mayHold(slot, size) ? nodes[at] : undefined;
       if (node === undefined || closed.has(node) || firstRejection(filters, node) !== undefined) continue;
       const score = this.#score(node, slot);
-      if (score > bestScore && fit.placesOn(node) === 0) continue;
+      if (testsEach && score > bestScore && fit.placesOn(node) === 0) continue;
       // Packing goes on with the first Node that had room, and spreading with those after the sample.
       if (!packs || best === undefined) this.#start = packs ? at : (at + 1) % nodes.length;
       if (score > bestScore) [best, bestScore] = [node, score];
       unscored--;
     }
-    if (best !== undefined) this.#siblings.set(best, (this.#siblings.get(best) ?? 0) + 1);
     return best;
   }
 }

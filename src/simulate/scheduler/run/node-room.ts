@@ -2,6 +2,7 @@ import { oncePerList } from '../../../base/list-index.ts';
 import type { Amounts } from '../../../kube/core/resources.ts';
 import type { Node } from '../../../kube/objects/node.ts';
 import type { PodRecord } from '../../../snapshot/pod-record.ts';
+import { podLimitOf } from '../node-resources-fit.ts';
 import type { SchedulingView } from '../pod-group.ts';
 
 /** Requests as plain numbers, which are good enough to rank Nodes by. */
@@ -24,7 +25,7 @@ const layoutOf = oncePerList((all: readonly Node[]) => {
       allocatable.size === 0 ? Infinity : Number(allocatable.get(resource) ?? 0n),
     );
   const slotsOf = oncePerList((nodes: readonly Node[]) => Int32Array.from(nodes, ({ name }) => slots.get(name) ?? 0));
-  return { slots, slotsOf, cpu: allocatableOf('cpu'), memory: allocatableOf('memory') };
+  return { slots, slotsOf, cpu: allocatableOf('cpu'), memory: allocatableOf('memory'), pods: Int32Array.from(all, podLimitOf) };
 });
 
 function shareOf(part: number, whole = 0): number {
@@ -39,6 +40,7 @@ export class NodeRoom {
   readonly #layout: ReturnType<typeof layoutOf>;
   readonly #cpu: Float64Array;
   readonly #memory: Float64Array;
+  readonly #pods: Int32Array;
   readonly #podsByPriority = new Map<number, number>();
 
   constructor(cluster: SchedulingView) {
@@ -47,6 +49,7 @@ export class NodeRoom {
     this.#layout = layoutOf(nodes);
     this.#cpu = new Float64Array(nodes.length);
     this.#memory = new Float64Array(nodes.length);
+    this.#pods = new Int32Array(nodes.length);
     for (const { name } of nodes) {
       for (const { priority, pods, requested } of usage.loadsOn(name)) this.#add(name, requested, 1, priority, pods);
     }
@@ -58,6 +61,7 @@ export class NodeRoom {
     const { cpu, memory } = sizeOf(requests);
     this.#cpu[slot] = (this.#cpu[slot] ?? 0) + sign * cpu;
     this.#memory[slot] = (this.#memory[slot] ?? 0) + sign * memory;
+    this.#pods[slot] = (this.#pods[slot] ?? 0) + sign * pods;
     this.#podsByPriority.set(priority, (this.#podsByPriority.get(priority) ?? 0) + sign * pods);
   }
 
@@ -75,6 +79,7 @@ export class NodeRoom {
 
   mayHold(slot: number, { cpu, memory }: Size): boolean {
     return (
+      (this.#pods[slot] ?? 0) < (this.#layout.pods[slot] ?? 0) &&
       (cpu === 0 || ((this.#cpu[slot] ?? 0) + cpu) * TOLERANCE <= (this.#layout.cpu[slot] ?? 0)) &&
       (memory === 0 || ((this.#memory[slot] ?? 0) + memory) * TOLERANCE <= (this.#layout.memory[slot] ?? 0))
     );

@@ -77,7 +77,7 @@ export class SchedulerRun {
     this.#forget();
   }
 
-  /** Its name must be free. */
+  /** Any Pod of the same name must have no Node. */
   add(pod: PodRecord): void {
     this.cluster.putPod(pod);
     if (isActive(pod)) this.#room.change(pod, 1);

@@ -1,0 +1,234 @@
+import { describe, expect, test } from 'vitest';
+import { controlledBy, node, requesting, runningPod } from '../support/running.ts';
+import { causes, controller, deployment, HOST, pdb, planOf, REQUIRED, withPhase } from './drain-state.ts';
+
+const ROOMY = [node('a', 8), node('b', 8)];
+const ONE_OUT = { maxUnavailable: 1 };
+const apart = (app: string) => ({
+  ...requesting(1),
+  affinity: { podAntiAffinity: { [REQUIRED]: [{ topologyKey: HOST, labelSelector: { matchLabels: { app } } }] } },
+});
+const object = (kind: string, name: string, spec: object, more = {}) => ({
+  apiVersion: 'v1',
+  kind,
+  metadata: { name },
+  spec,
+  ...more,
+});
+
+describe('budgets', () => {
+  test.each([
+    [ONE_OUT, []],
+    [{ minAvailable: '50%' }, []],
+    [{ minAvailable: '67%' }, ['web: budget']],
+    [{ minAvailable: 3 }, ['web: budget']],
+    [{ maxUnavailable: 0 }, ['web: budget']],
+    [{}, ['web: budget']],
+  ])('three replicas under %j', (setting, blocked) => {
+    const plan = planOf([...ROOMY, ...deployment('web', ['a', 'a', 'b']), pdb('web', setting)], ['a']);
+    expect(causes(plan.blocked)).toEqual(blocked);
+    expect(plan.verdict).toBe(blocked.length > 0 ? 'hangs' : 'fine');
+  });
+
+  test('a Pod under two generous budgets is never evicted', () => {
+    const budgets = [pdb('web', ONE_OUT), pdb('web', { minAvailable: 0 }, 'other')];
+    const { blocked } = planOf([...ROOMY, ...deployment('web', ['a', 'b']), ...budgets], ['a']);
+    expect(blocked).toMatchObject([{ cause: 'several-pdbs', pdbs: ['other', 'web'] }]);
+  });
+
+  test('the second eviction hangs where the first Pod finds no Node, and a lone one only strands', () => {
+    const state = (nodes: string[]) => [node('a', 8), node('b', 1), ...deployment('web', nodes), pdb('web', ONE_OUT)];
+    expect(planOf(state(['a', 'a', 'b']), ['a'])).toMatchObject({ hangs: 'yes', strands: 'yes' });
+    expect(planOf(state(['a', 'b']), ['a'])).toMatchObject({ verdict: 'strands', hangs: 'no' });
+  });
+
+  test.each([
+    ['Running', ['web-v1-0'], {}, 'no'],
+    ['Running', ['web-v1-0', 'web-v1-1'], {}, 'yes'],
+    ['Running', ['web-v1-0', 'web-v1-1'], { unhealthyPodEvictionPolicy: 'AlwaysAllow' }, 'no'],
+    ['Pending', ['web-v1-0', 'web-v1-1'], {}, 'no'],
+    ['Running', ['web-v1-1'], { unhealthyPodEvictionPolicy: 'AlwaysAllow' }, 'yes'],
+  ])('with the %s Pods %j unready under %j, whether it hangs is %s', (phase, names, policy, hangs) => {
+    const pods = withPhase(deployment('web', ['a', 'b', 'b']), phase, ...names);
+    expect(planOf([...ROOMY, ...pods, pdb('web', { ...ONE_OUT, ...policy })], ['a']).hangs).toBe(hangs);
+  });
+
+  test('maxUnavailable needs an owner with a scale, and a number for minAvailable does not', () => {
+    const state = [...ROOMY, ...controller('Job', 'batch', ['a', 'b'])];
+    expect(causes(planOf([...state, pdb('batch', ONE_OUT)], ['a']).blocked)).toEqual(['batch: no-scale']);
+    expect(planOf([...state, pdb('batch', { minAvailable: 1 })], ['a']).verdict).toBe('fine');
+  });
+
+  test("for an operator's Pods, the budget's status tells whether the owner has a scale", () => {
+    const owner = controlledBy({ apiVersion: 'db.example/v1', kind: 'Cluster', metadata: { name: 'db' } });
+    const pods = ['a', 'b'].map((at) => runningPod(`db-${at}`, at, requesting(1), { labels: { app: 'db' }, ...owner }));
+    const under = (status: object) => planOf([...ROOMY, ...pods, { ...pdb('db', ONE_OUT), status }], ['a']);
+    expect(under({ expectedPods: 2 })).toMatchObject({ verdict: 'fine', notes: [expect.stringContaining('Cluster')] });
+    expect(causes(under({ expectedPods: 3 }).blocked)).toEqual(['db: budget']);
+    expect(causes(under({ conditions: [{ reason: 'SyncFailed' }] }).blocked)).toEqual(['db: no-scale']);
+  });
+
+  test('a budget over a label that the template lacks may never count the new Pods', () => {
+    const [set, ...pods] = controller('StatefulSet', 'db', ['a', 'a']);
+    const labelled = pods.map((pod) => ({ ...pod, metadata: { ...pod.metadata, labels: { app: 'db', role: 'up' } } }));
+    const budget = pdb('db', { minAvailable: 1, selector: { matchLabels: { role: 'up' } } });
+    expect(planOf([...ROOMY, set, ...labelled, budget], ['a']).hangs).toBe('maybe');
+  });
+});
+
+describe('successors', () => {
+  const web = [...ROOMY, ...deployment('web', ['a', 'a']), pdb('web', ONE_OUT)];
+
+  test.each([
+    ['a quota that is just full', object('ResourceQuota', 'team', { hard: { pods: 2 } }), []],
+    ['a quota that is overdrawn', object('ResourceQuota', 'team', { hard: { pods: 1 } }), ['web: quota']],
+    ['a quota on limits', object('ResourceQuota', 'team', { hard: { 'limits.cpu': 9 } }), ['web: quota-demands']],
+    [
+      'a LimitRange that came later',
+      object('LimitRange', 'caps', { limits: [{ type: 'Container', min: { cpu: 2 } }] }),
+      ['web: limit-range'],
+    ],
+  ])('under %s', (_, limit, stranded) => {
+    const plan = planOf([...web, limit], ['a']);
+    expect(causes(plan.stranded)).toEqual(stranded);
+    expect(plan.hangs).toBe(stranded.length > 0 ? 'yes' : 'no');
+  });
+
+  test("come from the owner's template, unless a partition holds them back", () => {
+    const state = (partition: number) => {
+      const [set, ...pods] = controller('StatefulSet', 'db', ['a'], { updateStrategy: { rollingUpdate: { partition } } });
+      return [...ROOMY, { ...set, spec: { ...set.spec, template: { spec: requesting(9) } } }, ...pods];
+    };
+    expect(planOf(state(0), ['a']).stranded[0]?.message).toContain('without 9 cpu allocatable');
+    expect(planOf(state(1), ['a']).verdict).toBe('fine');
+  });
+
+  test('of a StatefulSet wait for the lower ordinals, unless it is Parallel', () => {
+    const state = (more: object) => [...ROOMY, ...withPhase(controller('StatefulSet', 'db', ['b', 'a'], more), 'Running', 'db-0')];
+    expect(causes(planOf(state({}), ['a']).stranded)).toEqual(['db: earlier-ordinal']);
+    expect(planOf(state({ podManagementPolicy: 'Parallel' }), ['a']).verdict).toBe('fine');
+  });
+
+  test.each([
+    [HOST, 'a', 'strands'],
+    ['zone', 'east', 'fine'],
+  ])('follow a volume that is bound to %s=%s', (key, value, verdict) => {
+    const nodeSelectorTerms = [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }];
+    const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const plan = planOf(
+      [
+        ...['a', 'b'].map((name) => node(name, 8, { zone: 'east' })),
+        node('c', 8, { zone: 'west' }),
+        ...controller('StatefulSet', 'db', ['a'], { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }] }),
+        object('PersistentVolumeClaim', 'data-db-0', { ...claim, volumeName: 'disk' }, { status: { phase: 'Bound' } }),
+        object('PersistentVolume', 'disk', { nodeAffinity: { required: { nodeSelectorTerms } } }),
+      ],
+      ['a'],
+    );
+    expect(plan.verdict).toBe(verdict);
+    for (const { message } of plan.stranded) expect(message).toContain('2 Nodes without access to the volume of PVC "data-db-0"');
+  });
+
+  test('may preempt, and then the victim is stranded', () => {
+    const urgent = deployment('api', ['a'], { ...requesting(1), priority: 10 });
+    const plan = planOf([node('a', 1), node('b', 1), ...urgent, ...deployment('batch', ['b'])], ['a']);
+    expect([causes(plan.preempted), causes(plan.stranded)]).toEqual([['batch: priority'], ['batch: no-node']]);
+  });
+
+  test("may fit or not, depending on the scheduler's choices", () => {
+    const apps = [...deployment('small', ['a', 'a']), ...deployment('large', ['a'], requesting(2))];
+    const plan = planOf([node('a', 4), node('b', 2), node('c', 2), ...apps], ['a']);
+    expect([plan.verdict, causes(plan.stranded)]).toEqual(['depends', ['large: no-node?']]);
+  });
+
+  test('get Nodes from an autoscaler, within its limit', () => {
+    const pool = (cpu: number) => ({
+      ...object('NodePool', 'general', { limits: { cpu }, template: { spec: { requirements: [] } } }),
+      apiVersion: 'karpenter.sh/v1',
+    });
+    const state = [node('a', 8), ...deployment('web', ['a', 'a', 'a']), pdb('web', ONE_OUT)];
+    expect(planOf([...state, pool(64)], ['a'])).toMatchObject({ verdict: 'fine', needNewNodes: [{ name: 'web' }] });
+    expect(planOf([...state, pool(1)], ['a']).verdict).toBe('hangs');
+  });
+
+  test('come back to the Node if they tolerate the cordon or name it', () => {
+    const tolerant = deployment('agent', ['a'], { ...requesting(1), tolerations: [{ operator: 'Exists' }] });
+    const plan = planOf([node('a', 8), ...tolerant, ...deployment('named', ['a'], { ...requesting(1), nodeName: 'a' })], ['a']);
+    expect([causes(plan.returning), causes(plan.stranded)]).toEqual([['agent: tolerates-cordon'], ['named: node-name']]);
+  });
+
+  test.each([
+    [undefined, 'strands'],
+    ['Honor', 'fine'],
+  ])('count the cordoned Node for a spread under the nodeTaintsPolicy %s', (nodeTaintsPolicy, verdict) => {
+    const labelSelector = { matchLabels: { app: 'web' } };
+    const spread = { topologyKey: HOST, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', labelSelector, nodeTaintsPolicy };
+    const pods = deployment('web', ['a', 'b'], { ...requesting(1), topologySpreadConstraints: [spread] });
+    expect(planOf([...ROOMY, ...pods], ['a']).verdict).toBe(verdict);
+  });
+});
+
+test('each kind of Pod is treated as kubectl treats it', () => {
+  const mirror = { annotations: { 'kubernetes.io/config.mirror': 'x' } };
+  const volumes = [{ name: 'tmp', emptyDir: {} }];
+  const plan = planOf(
+    [
+      ...ROOMY,
+      ...controller('DaemonSet', 'agent', ['a', 'b']),
+      ...controller('Job', 'once', ['a'], { backoffLimit: 0 }),
+      ...deployment('cache', ['a'], { ...requesting(1), volumes }),
+      runningPod('etcd', 'a', requesting(1), mirror),
+      runningPod('debug', 'a', requesting(1)),
+      { ...runningPod('done', 'a', requesting(1)), status: { phase: 'Succeeded' } },
+    ],
+    ['a'],
+  );
+  expect(plan).toMatchObject({ verdict: 'fine', evictions: 4 });
+  expect(plan.kubectlFlags).toEqual(['--ignore-daemonsets', '--delete-emptydir-data', '--force']);
+  expect(causes(plan.notReplaced)).toEqual(['debug: no-controller', 'once: job-fails']);
+  expect(causes(plan.localData)).toEqual(['cache: deleted']);
+  expect(causes(plan.down)).toEqual(['cache: until-replaced', 'once: for-good']);
+});
+
+test.each([
+  ['Unknown', ['web: node-unreachable']],
+  ['False', ['web: node-not-ready?']],
+])('a Node whose Ready condition is %s holds its Pods', (status, blocked) => {
+  const sick = { ...node('a', 8), status: { conditions: [{ type: 'Ready', status }] } };
+  expect(causes(planOf([sick, node('b', 8), ...deployment('web', ['a'])], ['a']).blocked)).toEqual(blocked);
+});
+
+test('a finalizer may hold the drain', () => {
+  const held = runningPod('held', 'a', requesting(1), { finalizers: ['example.com/backup'], deletionTimestamp: 'now' });
+  expect(causes(planOf([...ROOMY, held], ['a']).blocked)).toEqual(['held: finalizer?']);
+});
+
+describe('several Nodes', () => {
+  const state = [node('a', 2), node('b', 2), node('c', 2), ...deployment('web', ['a', 'b', 'c'])];
+
+  test('may be drained in turn where they cannot be together', () => {
+    expect(planOf(state, ['a', 'b']).verdict).toBe('strands');
+    expect(planOf(state, [], true)).toMatchObject({ verdict: 'fine', down: [], nodes: ['a', 'b', 'c'] });
+  });
+
+  test('together take down a workload that has no budget', () => {
+    const pods = [...ROOMY, node('c', 8), ...deployment('web', ['a', 'b'])];
+    expect(causes(planOf(pods, ['a', 'b']).down)).toEqual(['web: until-replaced']);
+    expect(planOf([...pods, pdb('web', ONE_OUT)], ['a', 'b']).down).toEqual([]);
+  });
+
+  test('in turn meet the Pods that have moved', () => {
+    expect(planOf([...ROOMY, ...deployment('web', ['a', 'b'])], [], true).down).toMatchObject([{ nodes: ['b'] }]);
+  });
+
+  test('in turn give a Pod its place again before the next, so its budget is met', () => {
+    const plan = planOf([...ROOMY, ...deployment('db', ['a', 'b'], apart('db')), pdb('db', ONE_OUT)], [], true);
+    expect(plan).toMatchObject({ hangs: 'no', stranded: [{ nodes: ['a', 'b'] }] });
+    expect(plan.stranded[0]?.message).toMatch(/^until the Node is back/);
+  });
+
+  test('cannot turn to one that is cordoned already', () => {
+    const plan = planOf([node('a', 8), node('b', 8, {}, { unschedulable: true }), ...deployment('web', ['a'])], ['a']);
+    expect(plan.stranded[0]?.remedy).toContain('uncordon Node "b"');
+  });
+});
