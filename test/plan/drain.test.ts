@@ -96,7 +96,9 @@ describe('successors', () => {
 
   test("come from the owner's template, unless a partition holds them back", () => {
     const state = (partition: number) => {
-      const [set, ...pods] = controller('StatefulSet', 'db', ['a'], { updateStrategy: { rollingUpdate: { partition } } });
+      const [set, ...pods] = controller('StatefulSet', 'db', ['a'], {
+        updateStrategy: { rollingUpdate: { partition } },
+      });
       return [...ROOMY, { ...set, spec: { ...set.spec, template: { spec: requesting(9) } } }, ...pods];
     };
     expect(planOf(state(0), ['a']).stranded[0]?.message).toContain('without 9 cpu allocatable');
@@ -104,7 +106,10 @@ describe('successors', () => {
   });
 
   test('of a StatefulSet wait for the lower ordinals, unless it is Parallel', () => {
-    const state = (more: object) => [...ROOMY, ...withPhase(controller('StatefulSet', 'db', ['b', 'a'], more), 'Running', 'db-0')];
+    const state = (more: object) => [
+      ...ROOMY,
+      ...withPhase(controller('StatefulSet', 'db', ['b', 'a'], more), 'Running', 'db-0'),
+    ];
     expect(causes(planOf(state({}), ['a']).stranded)).toEqual(['db: earlier-ordinal']);
     expect(planOf(state({ podManagementPolicy: 'Parallel' }), ['a']).verdict).toBe('fine');
   });
@@ -119,14 +124,17 @@ describe('successors', () => {
       [
         ...['a', 'b'].map((name) => node(name, 8, { zone: 'east' })),
         node('c', 8, { zone: 'west' }),
-        ...controller('StatefulSet', 'db', ['a'], { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }] }),
+        ...controller('StatefulSet', 'db', ['a'], {
+          volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }],
+        }),
         object('PersistentVolumeClaim', 'data-db-0', { ...claim, volumeName: 'disk' }, { status: { phase: 'Bound' } }),
         object('PersistentVolume', 'disk', { nodeAffinity: { required: { nodeSelectorTerms } } }),
       ],
       ['a'],
     );
     expect(plan.verdict).toBe(verdict);
-    for (const { message } of plan.stranded) expect(message).toContain('2 Nodes without access to the volume of PVC "data-db-0"');
+    for (const { message } of plan.stranded)
+      expect(message).toContain('2 Nodes without access to the volume of PVC "data-db-0"');
   });
 
   test('may preempt, and then the victim is stranded', () => {
@@ -153,8 +161,14 @@ describe('successors', () => {
 
   test('come back to the Node if they tolerate the cordon or name it', () => {
     const tolerant = deployment('agent', ['a'], { ...requesting(1), tolerations: [{ operator: 'Exists' }] });
-    const plan = planOf([node('a', 8), ...tolerant, ...deployment('named', ['a'], { ...requesting(1), nodeName: 'a' })], ['a']);
-    expect([causes(plan.returning), causes(plan.stranded)]).toEqual([['agent: tolerates-cordon'], ['named: node-name']]);
+    const plan = planOf(
+      [node('a', 8), ...tolerant, ...deployment('named', ['a'], { ...requesting(1), nodeName: 'a' })],
+      ['a'],
+    );
+    expect([causes(plan.returning), causes(plan.stranded)]).toEqual([
+      ['agent: tolerates-cordon'],
+      ['named: node-name'],
+    ]);
   });
 
   test.each([
@@ -162,7 +176,13 @@ describe('successors', () => {
     ['Honor', 'fine'],
   ])('count the cordoned Node for a spread under the nodeTaintsPolicy %s', (nodeTaintsPolicy, verdict) => {
     const labelSelector = { matchLabels: { app: 'web' } };
-    const spread = { topologyKey: HOST, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', labelSelector, nodeTaintsPolicy };
+    const spread = {
+      topologyKey: HOST,
+      maxSkew: 1,
+      whenUnsatisfiable: 'DoNotSchedule',
+      labelSelector,
+      nodeTaintsPolicy,
+    };
     const pods = deployment('web', ['a', 'b'], { ...requesting(1), topologySpreadConstraints: [spread] });
     expect(planOf([...ROOMY, ...pods], ['a']).verdict).toBe(verdict);
   });

@@ -77,7 +77,9 @@ function boundClaim(random: Random, name: string, pool: string, nodes: SimNode[]
       capacity: { storage: '1Gi' },
       local: { path: '/data' },
       claimRef: { namespace: pool, name },
-      nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] } },
+      nodeAffinity: {
+        required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] },
+      },
     },
   };
   const spec = { ...common, volumeName: volume.metadata.name, resources: { requests: { storage: '1Gi' } } };
@@ -90,7 +92,11 @@ function appOf(random: Random, pool: string, nodes: SimNode[], others: App[]): A
   const name = `${kind.toLowerCase()}-${others.length}`;
   const replicas = { DaemonSet: 0, Pod: 1, Job: random.int(1, 2) }[kind as string] ?? random.pick([1, 2, 2, 3, 3, 4]);
   const readiness = random.chance(0.06) ? 'never' : kind === 'Pod' && random.chance(0.3) && 'succeeded';
-  const labels = { app: name, tier: random.pick(['front', 'back']), ...(readiness && { [READINESS_LABEL]: readiness }) };
+  const labels = {
+    app: name,
+    tier: random.pick(['front', 'back']),
+    ...(readiness && { [READINESS_LABEL]: readiness }),
+  };
   const cpu = kind === 'DaemonSet' ? '100m' : random.pick(['100m', '250m', '500m', '500m', '1', '1', '2']);
   const resources = { requests: { cpu, memory: random.pick(['128Mi', '512Mi', '2Gi']) }, limits: { cpu } };
   const ports = random.chance(0.06) ? [{ containerPort: 80, hostPort: 8080 }] : [];
@@ -138,7 +144,12 @@ function appOf(random: Random, pool: string, nodes: SimNode[], others: App[]): A
 }
 
 function budgetOf(random: Random, name: string, matchLabels: object, replicas: number) {
-  const usual = [{ maxUnavailable: 1 }, { maxUnavailable: 1 }, { maxUnavailable: '34%' }, { minAvailable: replicas - 1 }];
+  const usual = [
+    { maxUnavailable: 1 },
+    { maxUnavailable: 1 },
+    { maxUnavailable: '34%' },
+    { minAvailable: replicas - 1 },
+  ];
   const strict = [{ minAvailable: 1 }, { minAvailable: '50%' }, { minAvailable: '75%' }, { maxUnavailable: 0 }];
   const setting = random.pick(random.chance(0.75) && replicas > 0 ? usual : strict);
   const policy = random.chance(0.3) && { unhealthyPodEvictionPolicy: 'AlwaysAllow' };
@@ -152,9 +163,14 @@ function driftsOf(random: Random, nodes: SimNode[], apps: App[]): Drift[] {
   const drifts: (Drift | false)[] = [
     random.chance(0.1) && { type: random.pick(['cordon', 'taint'] as const), node: random.pick(nodes).name },
     random.chance(0.15) && many.length > 0 && { type: 'unready', app: random.pick(many).name },
-    random.chance(0.2) && sets.length > 0 && { type: 'template', app: random.pick(sets).name, cpu: random.pick(['3', '6']) },
+    random.chance(0.2) &&
+      sets.length > 0 && { type: 'template', app: random.pick(sets).name, cpu: random.pick(['3', '6']) },
     random.chance(0.05) && { type: 'limit-range', maxCpu: random.pick(['500m', '1']) },
-    random.chance(0.16) && { type: 'quota', key: random.pick(['pods', 'requests.cpu'] as const), spare: random.int(-1, 1) },
+    random.chance(0.16) && {
+      type: 'quota',
+      key: random.pick(['pods', 'requests.cpu'] as const),
+      spare: random.int(-1, 1),
+    },
   ];
   return drifts.filter((drift) => drift !== false);
 }

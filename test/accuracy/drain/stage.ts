@@ -52,7 +52,8 @@ export class Stage {
 
   #all(kind: string, labels: Record<string, string> = {}) {
     return [...this.#mirrored.objects.values()].filter(
-      (one) => one.kind === kind && Object.entries(labels).every(([key, value]) => one.metadata.labels?.[key] === value),
+      (one) =>
+        one.kind === kind && Object.entries(labels).every(([key, value]) => one.metadata.labels?.[key] === value),
     );
   }
 
@@ -120,7 +121,9 @@ export class Stage {
   }
 
   #lacking() {
-    return this.#scenario.apps.filter((app) => this.#all('Pod', { app: app.name }).filter(isLive).length < this.#wanted(app));
+    return this.#scenario.apps.filter(
+      (app) => this.#all('Pod', { app: app.name }).filter(isLive).length < this.#wanted(app),
+    );
   }
 
   /** Whether something may keep a controller from making all its Pods. */
@@ -136,7 +139,9 @@ export class Stage {
   #isAtRest() {
     const isDone = (pod: any) =>
       !pod.metadata.deletionTimestamp &&
-      (pod.spec.nodeName ? pod.status.phase !== 'Pending' : conditionOf(pod, 'PodScheduled') && !pod.status.nominatedNodeName);
+      (pod.spec.nodeName
+        ? pod.status.phase !== 'Pending'
+        : conditionOf(pod, 'PodScheduled') && !pod.status.nominatedNodeName);
     const isCounted = (pdb: any) =>
       conditionOf(pdb, 'DisruptionAllowed')?.reason === 'SyncFailed' ||
       (pdb.status.observedGeneration &&
@@ -165,7 +170,7 @@ export class Stage {
 
   /** Returns once every controller and the scheduler have done what they can, and nothing has changed for a while. */
   async settle() {
-    for (let seen = -1; seen !== this.changes; ) {
+    for (let seen = -1; seen !== this.changes;) {
       await eventually(() => this.#isAtRest(), PATIENCE);
       seen = this.changes;
       const lacking = this.#lacking();
@@ -186,7 +191,10 @@ export class Stage {
 
   describe() {
     return this.#all('Pod')
-      .map((pod) => `${pod.metadata.name} ${pod.spec.nodeName?.split('-').at(-1) ?? '-'} ${isReady(pod) ? 'ready' : pod.status.phase}`)
+      .map(
+        (pod) =>
+          `${pod.metadata.name} ${pod.spec.nodeName?.split('-').at(-1) ?? '-'} ${isReady(pod) ? 'ready' : pod.status.phase}`,
+      )
       .toSorted();
   }
 
@@ -202,6 +210,7 @@ export class Stage {
       ...['pods', 'persistentvolumeclaims', 'resourcequotas'].map((resource) => `/api/v1/${within}/${resource}`),
       ...['persistentvolumes', 'nodes'].map((resource) => `/api/v1/${resource}?labelSelector=${POOL}=${pool}`),
     ];
-    for (const path of paths) await api.request('DELETE', path, { gracePeriodSeconds: 0, propagationPolicy: 'Background' });
+    for (const path of paths)
+      await api.request('DELETE', path, { gracePeriodSeconds: 0, propagationPolicy: 'Background' });
   }
 }

@@ -65,7 +65,9 @@ async function trial(cluster: TestCluster, seed: number, mirrored: Mirror): Prom
     return {
       seed,
       predicted: verdict === 'fine' ? 'pass' : verdict === 'depends' ? 'warn' : 'deny',
-      said: [...plan.blocked, ...plan.stranded].map((one) => `${one.name}${one.certain ? '' : ' (maybe)'}: ${one.message}`),
+      said: [...plan.blocked, ...plan.stranded].map(
+        (one) => `${one.name}${one.certain ? '' : ' (maybe)'}: ${one.message}`,
+      ),
       failed: reality.hangs || Boolean(reality.stranded?.length),
       namesCause: agrees,
       details: { plan: { verdict, hangs, strands }, agrees, reality, before, after: stage.describe(), ...scenario },
@@ -79,7 +81,10 @@ async function trial(cluster: TestCluster, seed: number, mirrored: Mirror): Prom
 
 /** A plan that says `depends` has not agreed with anything, so those are counted apart. */
 export function scoreOf(trials: Trial[]) {
-  const all = trials.map(({ seed, details }) => ({ seed, ...(details as { plan: DrainPlan; reality: Reality; agrees: boolean }) }));
+  const all = trials.map(({ seed, details }) => ({
+    seed,
+    ...(details as { plan: DrainPlan; reality: Reality; agrees: boolean }),
+  }));
   const seedsOf = (is: (one: (typeof all)[number]) => boolean) => all.filter(is).map(({ seed }) => seed);
   return {
     hung: seedsOf(({ reality }) => reality.hangs),

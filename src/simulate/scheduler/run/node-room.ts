@@ -25,7 +25,13 @@ const layoutOf = oncePerList((all: readonly Node[]) => {
       allocatable.size === 0 ? Infinity : Number(allocatable.get(resource) ?? 0n),
     );
   const slotsOf = oncePerList((nodes: readonly Node[]) => Int32Array.from(nodes, ({ name }) => slots.get(name) ?? 0));
-  return { slots, slotsOf, cpu: allocatableOf('cpu'), memory: allocatableOf('memory'), pods: Int32Array.from(all, podLimitOf) };
+  return {
+    slots,
+    slotsOf,
+    cpu: allocatableOf('cpu'),
+    memory: allocatableOf('memory'),
+    pods: Int32Array.from(all, podLimitOf),
+  };
 });
 
 function shareOf(part: number, whole = 0): number {
