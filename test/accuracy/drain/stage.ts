@@ -30,6 +30,7 @@ export function mirror(cluster: TestCluster) {
   return { of, stop: () => stops.forEach((stop) => stop()) };
 }
 
+const nudge = () => ({ metadata: { annotations: { nudged: String(Date.now()) } } });
 const conditionOf = (object: any, type: string) => object.status?.conditions?.find((one: any) => one.type === type);
 const isReady = (pod: any) => conditionOf(pod, 'Ready')?.status === 'True';
 const isLive = (pod: any) => pod.status.phase === 'Running' || pod.status.phase === 'Pending';
@@ -136,21 +137,28 @@ export class Stage {
     return this.#scenario.drifts.some(({ type }) => type === 'limit-range');
   }
 
+  /** For a Pod under two budgets, the disruption controller recounts only one of them until the other is touched. */
+  async #areBudgetsCounted() {
+    const isCounted = (pdb: any) =>
+      conditionOf(pdb, 'DisruptionAllowed')?.reason === 'SyncFailed' ||
+      (pdb.status.observedGeneration &&
+        pdb.status.currentHealthy === this.#all('Pod', pdb.spec.selector.matchLabels).filter(isReady).length);
+    const stale = this.#all('PodDisruptionBudget').filter((pdb) => !isCounted(pdb));
+    for (const pdb of stale) await must(this.#cluster.api.patch(pdb, nudge()));
+    if (stale.length > 0) await sleep(QUIET_MS);
+    return stale.length === 0;
+  }
+
   #isAtRest() {
     const isDone = (pod: any) =>
       !pod.metadata.deletionTimestamp &&
       (pod.spec.nodeName
         ? pod.status.phase !== 'Pending'
         : conditionOf(pod, 'PodScheduled') && !pod.status.nominatedNodeName);
-    const isCounted = (pdb: any) =>
-      conditionOf(pdb, 'DisruptionAllowed')?.reason === 'SyncFailed' ||
-      (pdb.status.observedGeneration &&
-        pdb.status.currentHealthy === this.#all('Pod', pdb.spec.selector.matchLabels).filter(isReady).length);
     const isCharged = ({ spec, status }: any) =>
       Object.keys(spec.hard).every((key) => Number(parseQuantity(status.used?.[key] ?? '-1')) === this.#used(key));
     return (
       this.#all('Pod').every(isDone) &&
-      this.#all('PodDisruptionBudget').every(isCounted) &&
       this.#all('ResourceQuota').every(isCharged) &&
       this.#lacking().every((app) => this.#mayLack(app))
     );
@@ -162,8 +170,7 @@ export class Stage {
     for (const { name, kind } of apps.filter((app) => app.kind !== 'Job')) {
       const all = ref('apps/v1', kind === 'Deployment' ? 'ReplicaSet' : kind, this.#scenario.pool);
       for (const { metadata } of (await must(api.list(all))).items) {
-        const patch = { metadata: { annotations: { nudged: String(Date.now()) } } };
-        if (metadata.name.startsWith(name)) await must(api.patch({ ...all, metadata }, patch));
+        if (metadata.name.startsWith(name)) await must(api.patch({ ...all, metadata }, nudge()));
       }
     }
   }
@@ -171,7 +178,7 @@ export class Stage {
   /** Returns once every controller and the scheduler have done what they can, and nothing has changed for a while. */
   async settle() {
     for (let seen = -1; seen !== this.changes;) {
-      await eventually(() => this.#isAtRest(), PATIENCE);
+      await eventually(() => this.#isAtRest() && this.#areBudgetsCounted(), PATIENCE);
       seen = this.changes;
       const lacking = this.#lacking();
       await this.#nudge(lacking);
