@@ -158,7 +158,12 @@ test('each test file belongs to exactly one command, and .ci/run runs them all',
     expect(ci).toMatch(new RegExp(`^ *step .*npm (run )?${name}$`, 'm'));
     const flags = command.split(' ').slice(2);
     const files = await succeed(ROOT, join(ROOT, 'node_modules/.bin/vitest'), 'list', '--filesOnly', ...flags);
-    selected.push(...files.trim().split('\n'));
+    selected.push(
+      ...files
+        .replaceAll(/^\[\w+\] /gm, '')
+        .trim()
+        .split('\n'),
+    );
   }
   const all = await succeed(repository, 'git', 'ls-files', '*.test.ts');
   expect(selected.toSorted()).toEqual(all.trim().split('\n').toSorted());
