@@ -16,7 +16,7 @@ const LONGEST_EVENT_MS = 20_000;
 export type Controllers = Awaited<ReturnType<typeof followControllers>>;
 
 /** Runs the stand-in kubelet, records refusals, and tells when the controllers have nothing left to do. */
-export async function followControllers(cluster: TestCluster, nodeName: string) {
+export async function followControllers(cluster: TestCluster, nodeName: string, startsSlowly?: (pod: any) => boolean) {
   const { api } = cluster;
   const markerNamespace = await cluster.newNamespace({ prefix: 'marker' });
   const changedAt = new Map<string, number>();
@@ -60,7 +60,7 @@ export async function followControllers(cluster: TestCluster, nodeName: string) 
   }
   const refusals = watchRefusals(cluster);
   const stops = [
-    startKubelet(cluster, note, beforeEnd),
+    startKubelet(cluster, note, beforeEnd, (pod) => (startsSlowly?.(pod) ? beforeEnd(pod) : undefined)),
     watch(cluster, '/api/v1/resourcequotas', note),
     refusals.stop,
     watch(

@@ -53,13 +53,14 @@ export function watch({ access }: TestCluster, path: string, onEvent: (type: str
 }
 
 /**
- * Stands in for the kubelets: bound Pods become ready at once. Deleted ones vanish, and those that are to succeed do,
+ * Stands in for the kubelets: bound Pods become ready at once, or after `beforeReady`. Deleted ones vanish, and those that are to succeed do,
  * once `beforeEnd` has passed. Returns what stops it.
  */
 export function startKubelet(
   cluster: TestCluster,
   onEvent?: (type: string, pod: any) => void,
   beforeEnd: (pod: any) => Promise<unknown> = () => Promise.resolve(),
+  beforeReady: (pod: any) => Promise<unknown> | undefined = () => undefined,
 ) {
   const { api } = cluster;
   return watch(cluster, '/api/v1/pods', (type, pod) => {
@@ -82,7 +83,8 @@ export function startKubelet(
       const status = { phase: readiness === 'succeeded' ? 'Succeeded' : 'Running', conditions: [ready] };
       const contentType = 'application/strategic-merge-patch+json';
       const report = () => api.request('PATCH', `${path}/status`, { metadata: { uid }, status }, { contentType });
-      (readiness === 'succeeded' ? beforeEnd(pod).then(report) : report()).catch(ignore);
+      const wait = readiness === 'succeeded' ? beforeEnd(pod) : beforeReady(pod);
+      (wait ? wait.then(report) : report()).catch(ignore);
     }
   });
 }

@@ -27,11 +27,11 @@ const SHARED = [
 export type World = Awaited<ReturnType<typeof openWorld>>;
 
 /** Nodes, classes and kubelets for the scenarios, and a way to wait until the controllers have nothing left to do. */
-export async function openWorld(cluster: TestCluster) {
+export async function openWorld(cluster: TestCluster, startsSlowly?: (pod: any) => boolean) {
   const { api } = cluster;
   for (const object of SHARED) await must(api.create(object));
   for (const node of NODES) await addNode(cluster, node.name, node);
-  const controllers = await followControllers(cluster, NODES[0]!.name);
+  const controllers = await followControllers(cluster, NODES[0]!.name, startsSlowly);
   return {
     ...controllers,
     async close() {
