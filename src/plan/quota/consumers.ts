@@ -24,6 +24,8 @@ export interface Consumer {
   readonly staying: readonly PodRecord[];
   /** Its running Pods of an earlier template, more of which may yet be made. */
   readonly outdated: readonly PodRecord[];
+  /** The Pods that it is taken to have, where the state lists none. */
+  readonly presumed: readonly PodRecord[];
   readonly finished: number;
   readonly today: number;
   /** With its autoscalers at their maximum or, for a CronJob, while it runs. */
@@ -104,6 +106,7 @@ function ofWorkload(workload: Workload, census: Census, held: Set<PodRecord>): C
     pods: predictions.ofWorkload(workload),
     staying: running.filter((pod) => !outgoing.has(pod)),
     outdated: plan.addsOutdated ? [...running, ...plan.outgoing] : plan.outgoing,
+    presumed: [...plan.assumed],
     finished: real.filter(({ state }) => state === 'finished').length,
     ...countsOf(plan, running.length, autoscalers, census),
     autoscalers,
@@ -137,6 +140,7 @@ function withoutWorkload(pods: readonly PodRecord[], census: Census): Consumer[]
         pods: predicted(first),
         staying,
         outdated: [],
+        presumed: [],
         finished: group.length - staying.length,
         today,
         most,

@@ -4,7 +4,7 @@ import type { ObjectReference } from '../../kube/core/reference.ts';
 import { isPvcKey } from '../../kube/objects/pvc.ts';
 import { WORKLOAD_TYPES } from '../../kube/workload/types.ts';
 import { claimCost } from '../../simulate/quota/pvc-forecast.ts';
-import type { QuotaLimit } from '../../simulate/quota/usage.ts';
+import { usageOf, type QuotaLimit } from '../../simulate/quota/usage.ts';
 import type { Census, Consumer } from './consumers.ts';
 import { shareOf, type Load, type Share } from './share.ts';
 
@@ -89,6 +89,18 @@ export interface Occupants {
   readonly claims: ReturnType<typeof claimsIn>;
 }
 
+/** State files may show some usage only in a quota's status. */
+function unlistedUsage(
+  limit: QuotaLimit,
+  consumers: readonly Consumer[],
+  counted: Milli,
+  { cluster }: Census['context'],
+): Milli {
+  if (cluster.coverage(isPvcKey(limit.key) ? 'PersistentVolumeClaim' : 'Pod') === 'complete') return 0n;
+  if (!countsPods(limit.key) && measureOf(limit.key) === undefined) return limit.used - counted;
+  return consumers.reduce((rest, { presumed }) => rest - usageOf(limit, presumed), limit.used);
+}
+
 export function needUnder(limit: QuotaLimit, { consumers, claims }: Occupants, { context }: Census): Need {
   const [today, autoscaled, cronJobs] = [new Map<Driver, Milli>(), new Map<Driver, Milli>(), new Map<Driver, Milli>()];
   const rolling = new Map<Consumer, Share>();
@@ -100,9 +112,11 @@ export function needUnder(limit: QuotaLimit, { consumers, claims }: Occupants, {
     if (consumer.workload !== undefined) rolling.set(consumer, share);
   }
   if (isPvcKey(limit.key)) for (const [fixture, claim] of claims) add(today, fixture, claimCost(claim, limit, context));
-  // State files may show usage only in a quota's status.
-  const isListed = context.cluster.coverage(isPvcKey(limit.key) ? 'PersistentVolumeClaim' : 'Pod') === 'complete';
-  if (!isListed) add(today, { object: { kind: 'ResourceQuota', name: limit.quota.name } }, limit.used - total(today));
+  add(
+    today,
+    { object: { kind: 'ResourceQuota', name: limit.quota.name } },
+    unlistedUsage(limit, consumers, total(today), context),
+  );
 
   const rollout = largestRollout(rolling, 'today', 'surge');
   const peak = largestRollout(rolling, 'atMost', 'surgeWithTerminating');

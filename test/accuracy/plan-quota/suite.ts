@@ -9,7 +9,7 @@ import { generate } from './scenario.ts';
 import { openStage, type Stage } from './stage.ts';
 import { Team } from './team.ts';
 
-const SIDE_BY_SIDE = 40;
+const SIDE_BY_SIDE = 100;
 /** Every fifth scenario also runs under this share of the printed requests, in percent. */
 const SMALLER = 60;
 /** A workload is stuck once waking it this often in a row has changed no Pod. */
@@ -85,7 +85,7 @@ async function play(cluster: TestCluster, stage: Stage, runs: Run[]) {
       const { code, stderr } = await team.plan(stage.policyFileOf(team.scenario));
       if (code !== 0) faults.push(`plan quota exited ${code}: ${stderr}`);
     },
-    2,
+    4,
   );
   await inTurns(runs, ({ team, percent }) => team.applyPlan(percent));
   for (const { team } of runs) stage.refusals.record(team.namespace);
