@@ -92,8 +92,11 @@ function ofWorkload(workload: Workload, census: Census, held: Set<PodRecord>): C
   // A Job among the manifests is one that is to run, whatever became of the last of its name.
   const stored = workload.isProposed ? workload.replaces : workload;
   const old = workload.isProposed && workload.job !== undefined ? undefined : stored;
-  const plan = planRollout({ workload, old, pod: workload.template }, context);
-  const real = plan.holdings.filter((pod) => context.cluster.coverage('Pod') === 'complete' || !plan.assumed.has(pod));
+  // In a cluster it has adopted its orphans already, so they need not be searched for each workload.
+  const settled = context.cluster.isLive && !workload.isProposed ? { ...workload, selector: undefined } : workload;
+  const plan = planRollout({ workload: settled, old, pod: workload.template }, context);
+  const isStored = (pod: PodRecord): boolean => context.cluster.forHint('Pod').get(namespace, pod.name) === pod;
+  const real = plan.holdings.filter((pod) => !plan.assumed.has(pod) || isStored(pod));
   for (const pod of real) held.add(pod);
   const running = real.filter(isActive);
   const outgoing = new Set(plan.outgoing);
@@ -106,7 +109,7 @@ function ofWorkload(workload: Workload, census: Census, held: Set<PodRecord>): C
     pods: predictions.ofWorkload(workload),
     staying: running.filter((pod) => !outgoing.has(pod)),
     outdated: plan.addsOutdated ? [...running, ...plan.outgoing] : plan.outgoing,
-    presumed: [...plan.assumed],
+    presumed: [...plan.assumed].filter((pod) => !isStored(pod)),
     finished: real.filter(({ state }) => state === 'finished').length,
     ...countsOf(plan, running.length, autoscalers, census),
     autoscalers,

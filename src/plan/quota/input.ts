@@ -158,6 +158,8 @@ function layOver(
   for (const manifest of manifests) {
     const key = identityKey(manifest.object);
     const stored = objects.get(key);
+    // Applying a Pod again changes none of its resources, and the stored one shows what webhooks added.
+    if (stored !== undefined && kindOf(stored) === 'Pod') continue;
     try {
       const object = stored ? asReapplied(identify(stored, namespace), manifest.object, stored) : manifest.object;
       state.propose(object, namespace);

@@ -2,6 +2,7 @@ import { isJsonObject } from '../../base/decode.ts';
 import { joinWords, nameSome } from '../../base/wording.ts';
 import { identify } from '../../kube/core/identity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
+import { containersOf } from '../../kube/pod/pod.ts';
 import { hasTemplate } from '../../kube/workload/workload.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import type { ChosenPolicy } from '../../report/policy.ts';
@@ -13,6 +14,7 @@ import { autoscalersWithoutPods, type Consumer } from './consumers.ts';
 import type { QuotaInput } from './input.ts';
 import { isSized } from './need.ts';
 import { namesOf, statedNeeds } from './problems.ts';
+import { isUnseen } from './sidecars.ts';
 import type { Sizing } from './sizing.ts';
 
 /** Fields by which an operator's object shows that Pods come of it. */
@@ -33,12 +35,14 @@ function onConsumers({ consumers, census }: Sizing): string[] {
     return found.length === 0 ? [] : [sentence(namesOf(found))];
   };
   const guessesNodes = cluster.coverage('Node') !== 'complete' && nodes === undefined;
-  const isUnseen = ({ workload, most, staying, outdated, finished, pods }: Consumer): boolean =>
-    workload !== undefined &&
-    most > 0 &&
-    staying.length + outdated.length + finished === 0 &&
-    !pods.some(({ spec }) => [...spec.containers, ...spec.initContainers].some(({ isInjected }) => isInjected)) &&
-    otherMutatorsOf({ namespace, labels: podLabelsOf(workload) }, cluster, undefined).length > 0;
+  const hasSidecar = ({ pods }: Consumer): boolean =>
+    pods.some(({ spec }) => containersOf(spec).some(({ container }) => container.isInjected));
+  const mayGetSidecar = (one: Consumer): boolean =>
+    one.workload !== undefined &&
+    one.most > 0 &&
+    isUnseen(one) &&
+    !hasSidecar(one) &&
+    otherMutatorsOf({ namespace, labels: podLabelsOf(one.workload) }, cluster, undefined).length > 0;
   const lacksClass = ({ most, pods }: Consumer): boolean =>
     most > 0 && pods.some(({ spec }) => Boolean(spec.runtimeClassName) && spec.overhead === undefined);
   return [
@@ -62,7 +66,7 @@ function onConsumers({ consumers, census }: Sizing): string[] {
       (names) => `A VerticalPodAutoscaler can raise the requests of ${names} beyond any quota; give it a maxAllowed.`,
     ),
     ...where(
-      isUnseen,
+      mayGetSidecar,
       (names) =>
         `A webhook may add sidecars to ${names}, but no stored Pod shows them; declare them under injectedContainers in the policy.`,
     ),

@@ -14,6 +14,7 @@ import type { Workload } from '../../kube/workload/workload.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { ChosenPolicy } from '../../report/policy.ts';
 import type { SimulationContext } from '../../simulate/context.ts';
+import { withInjected } from '../../simulate/pod/injection.ts';
 import { callsPlimsoll } from '../../simulate/pod/other-mutators.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
@@ -95,8 +96,10 @@ export class Predictions {
   ): Pod {
     const namespace = this.#namespace;
     const described = { kind: 'Pod', namespace, name, labels: pod.metadata.labels, owner };
-    const pass = startPass(environment, policyTargetOf(described, undefined, environment).match, choice);
-    return predictPod(pass, asWritten(namespace, pod, { type: 'create', owner, byController: false })).subject.pod;
+    const { match } = policyTargetOf(described, undefined, environment);
+    const injected = environment.policy.injectedInto(match).reduce(withInjected, pod);
+    const written = asWritten(namespace, injected, { type: 'create', owner, byController: false });
+    return predictPod(startPass(environment, match, choice), written).subject.pod;
   }
 
   #each(predict: (environment: Environment, choice: number) => Pod): PossiblePod[] {

@@ -91,7 +91,8 @@ function loadOf(consumer: Consumer, pods: number, predicted: Milli, limit: Quota
   const { workload, staying, outdated, vpa } = consumer;
   const usage = (pod: PodRecord): Milli => recordUsage(limit.quota, limit.key, pod);
   const costs = staying.map((pod) => larger(predicted, usage(pod))).toSorted((a, b) => (a < b ? 1 : a > b ? -1 : 0));
-  const each = costs[0] ?? predicted;
+  // One that is BestEffort may only predate the defaults.
+  const each = greatest([predicted, ...staying.filter(({ profile }) => !profile.charge.bestEffort).map(usage)]);
   // A VPA brings all Pods to one size.
   const held = vpa === undefined ? costs.slice(0, pods) : [];
   const outlives = limit.key === 'count/pods' || isPvcKey(limit.key);

@@ -12,6 +12,7 @@ import { defaultsFor, limitRangeObject } from './limit-range.ts';
 import { claimsIn, needUnder } from './need.ts';
 import { Predictions, type Policies, type PossiblePod } from './predictions.ts';
 import { draftsOf, freeName, limitsOf, quotaObject, sized, type Draft, type SizedQuota } from './quotas.ts';
+import { withNeighboursSidecars } from './sidecars.ts';
 
 export interface SizingOptions {
   /** In percent. */
@@ -78,7 +79,7 @@ export function sizeQuota(input: QuotaInput, options: SizingOptions): Sizing {
   const { snapshot, namespace, quotaObjects } = input;
   const printedNamespace = input.isNamed ? namespace : undefined;
   const first = censusOf(snapshot, namespace, options);
-  const before = consumersIn(first);
+  const before = withNeighboursSidecars(consumersIn(first), first);
   const pods = podsOf(before);
   const claims = claimsIn(first);
   const usesClaims = hasClaims(before, claims.size);
@@ -104,7 +105,7 @@ export function sizeQuota(input: QuotaInput, options: SizingOptions): Sizing {
   const rangeObject = limitRange && limitRangeObject({ name: limitRange.name, namespace: printedNamespace }, defaults);
 
   const census = rangeObject ? censusOf(snapshot, namespace, options, rangeObject) : first;
-  const consumers = rangeObject ? consumersIn(census) : before;
+  const consumers = rangeObject ? withNeighboursSidecars(consumersIn(census), census) : before;
   const quotas = keyed.map(([draft, ofDraft]) =>
     sized(
       draft,

@@ -25,7 +25,7 @@ function countContainers({ spec }: StoredSample): number {
 }
 
 /** Injectors are switched on and off by keys such as `sidecar.istio.io/inject`. */
-function injectionSwitches({ metadata: { labels, annotations } }: Pod): [string, string][][] {
+export function injectionSwitches({ metadata: { labels, annotations } }: Pod): [string, string][][] {
   return [labels, annotations].map((map) =>
     Object.entries(map)
       .filter(([key]) => /inject/i.test(key))

@@ -206,6 +206,21 @@ describe('a Pod', () => {
     expect(quotas[0].needs.today.drivers[0].sidecars).toEqual(['mesh']);
   });
 
+  test("that no stored one shows gets its neighbours' sidecars, unless it switches the injector off", async () => {
+    const state = running(app('web', 1, { replicas: 1 }), { containers: [asking('app', 1), asking('mesh', 2)] });
+    const report = app('report', 10, {}, 'CronJob');
+    expect((await plan({ state, manifests: [report] })).row()[3]).toBe('15');
+    report.spec.jobTemplate.spec.template.metadata.annotations = { 'sidecar.istio.io/inject': 'false' };
+    expect((await plan({ state, manifests: [report] })).row()[3]).toBe('13');
+  });
+
+  test('that is among the manifests beside its Deployment counts once', async () => {
+    const web = app('web', 1, { replicas: 1 });
+    const owner = ownedBy(app('web-abc', 1, {}, 'ReplicaSet'));
+    const exported = pod(cpu(1), { name: 'web-abc-x', labels: { app: 'web', 'pod-template-hash': 'abc' }, ...owner });
+    expect((await plan({ manifests: [web, exported] })).row()[0]).toBe('1');
+  });
+
   test('that is terminating takes nothing, and one of an unlisted workload takes what it has', async () => {
     const [, set, stays, leaves] = running(app('web', 1, { replicas: 2 }));
     leaves.metadata.deletionTimestamp = '2026-01-01T00:00:00Z';

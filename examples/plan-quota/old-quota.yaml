@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ResourceQuota
+metadata: { name: team, namespace: shop }
+spec:
+  hard: { requests.cpu: 2, services: 5 }
