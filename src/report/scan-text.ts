@@ -1,9 +1,10 @@
 import { formatPath } from '../base/path.ts';
 import { printable } from '../base/printable.ts';
 import { count, nameSome } from '../base/wording.ts';
+import { resourceDefaults } from '../rules/resources/resource-defaults.ts';
 import { expiryLines } from './policy.ts';
 import { isPressing, rulesOn, TOPIC_TITLES, TOPICS, type Topic } from './ranking.ts';
-import { failsAt, homeOf, type FailLevel, type Report, type ReportedFinding } from './report.ts';
+import { allFindings, failsAt, homeOf, type FailLevel, type Report, type ReportedFinding } from './report.ts';
 import { describeObject, exceptionLines, skippedLines, trialMark, type Group } from './sentences.ts';
 import type { Paint } from './terminal.ts';
 import { ACTION_STYLES, closingBlocks, joinBlocks } from './text.ts';
@@ -39,6 +40,7 @@ export function renderScanText(report: Report, { failOn, paint, list = false }: 
   return joinBlocks([
     isCalm ? ['Found nothing that is failing or would be denied.'] : [],
     ...shown.map(({ topic, rules }) => sectionLines(topic, rules, listsAll ? Infinity : shareOf(rules), paint)),
+    planAdvice(report),
     ...closingBlocks(
       report,
       { expiries: listsAll ? expiryLines(report) : briefExpiries(report), remarks },
@@ -46,6 +48,15 @@ export function renderScanText(report: Report, { failOn, paint, list = false }: 
       paint,
     ),
   ]);
+}
+
+/** Each workload may fit by itself, and yet not all of them together. */
+function planAdvice(report: Report): string[] {
+  const findings = allFindings(report);
+  const isTrial = findings.some(({ wouldBe }) => wouldBe !== undefined);
+  if (!isTrial && !findings.some(({ rule }) => rule === resourceDefaults.id)) return [];
+  const step = isTrial ? 'enforce the policy' : 'replace these Pods';
+  return [`A scan judges each workload by itself. Before you ${step}, let plimsoll plan policy add them up.`];
 }
 
 /** The most that any one rule may list, so that a rule with many findings does not crowd out one with few. */

@@ -8,13 +8,16 @@ import { serviceAccountToken } from '../../rules/identity/service-account-token.
 import { kindsNeeded } from '../../rules/index.ts';
 import { MUTATOR_KINDS } from '../../simulate/pod/other-mutators.ts';
 import { QUOTA_NEEDS } from '../../simulate/quota/usage.ts';
+import { signsAmong } from '../../simulate/scheduler/autoscalers/signs.ts';
 import { SCHEDULING_NEEDS } from '../../simulate/scheduler/pod-group.ts';
 import { STORAGE_NEEDS } from '../../simulate/storage/binding.ts';
 import { AUTOSCALER_KINDS } from '../../snapshot/autoscalers.ts';
 import type { KindName } from '../../snapshot/kinds.ts';
+import { LayeredSnapshot } from '../../snapshot/layered.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { ClusterView } from '../../snapshot/view.ts';
 import type { PlanAnswer } from '../answer.ts';
-import { readPlanCluster, type OnProgress, type PlanSource } from '../cluster.ts';
+import { readPlanCluster, type OnProgress, type PlanCluster, type PlanSource } from '../cluster.ts';
 import { forecast } from './forecast.ts';
 import type { Group } from './groups.ts';
 import { verdictOn, type PolicyPlan } from './result.ts';
@@ -74,6 +77,17 @@ function notesOn(scope: Scope, groups: readonly Group[], { unjudgedKinds = [] }:
   ];
 }
 
+/** Without its NodePools nothing is known of what Karpenter can add, so it is taken to add nothing. */
+function withKnownNodePools(cluster: PlanCluster): PlanCluster {
+  const { snapshot, notes } = cluster;
+  const isKnown = new ClusterView(snapshot).coverage('NodePool') === 'complete';
+  if (isKnown || !signsAmong(snapshot.nodeIndex.nodes).karpenter) return cluster;
+  const layered = new LayeredSnapshot(snapshot);
+  layered.setCoverage('NodePool', 'complete');
+  const note = "Karpenter's NodePools are not known, so it may yet add Nodes for Pods that are called Pending.";
+  return { ...cluster, snapshot: layered, notes: [...notes, note] };
+}
+
 /** A rule that failed may have been about to patch or deny, so there is no answer. */
 function refuseRuleFailures(groups: readonly Group[]): void {
   for (const { about, replacement } of groups) {
@@ -101,7 +115,7 @@ export async function planPolicy(
     namespaces: 'all',
     onObject: written.keep,
   } as const;
-  const cluster = await readPlanCluster(options, needs, onProgress);
+  const cluster = withKnownNodePools(await readPlanCluster(options, needs, onProgress));
   const { snapshot } = cluster;
   const scope = scopeOf(cluster, options);
   const question = { ...scope, written, poolLabel: options.poolLabel };

@@ -22,25 +22,27 @@ export const isUnschedulable = ({ status }: any) =>
 /** The scenarios under way on a control plane, and what a person would do to them. */
 export class Stage {
   readonly #cluster: TestCluster;
-  readonly #pods = new Map<string, Map<string, any>>();
-  readonly #changedAt = new Map<string, number>();
+  /** As last listed. A watch that falls behind on a busy machine would miss deletions. */
+  readonly #pods = new Map<string, any[]>();
   readonly stop: () => void;
   #prods = 0;
 
   constructor(cluster: TestCluster) {
     this.#cluster = cluster;
-    this.stop = startKubelet(cluster, (type, pod) => {
-      const { namespace, uid } = pod.metadata;
-      const pods = this.#pods.get(namespace);
-      // The scheduler rewrites its message as other scenarios' Nodes come and go.
-      if (type === 'DELETED' || !isUnschedulable(pod) || !pods?.has(uid)) this.#changedAt.set(namespace, Date.now());
-      if (type === 'DELETED') pods?.delete(uid);
-      else pods?.set(uid, pod);
-    });
+    this.stop = startKubelet(cluster);
+  }
+
+  /** Lists the scenario's Pods, and gives what tells whether they have changed. */
+  async #look({ teams }: Scenario) {
+    for (const { namespace } of teams)
+      this.#pods.set(namespace, (await must(this.#cluster.api.list(ref('v1', 'Pod', namespace)))).items);
+    return teams
+      .flatMap(({ namespace }) => this.#pods.get(namespace)!.map(({ metadata, status }) => metadata.uid + status.phase))
+      .join();
   }
 
   podsOf({ namespace, name }: App) {
-    return [...this.#pods.get(namespace)!.values()].filter(({ metadata }) => metadata.labels.app === name);
+    return this.#pods.get(namespace)!.filter(({ metadata }) => metadata.labels.app === name);
   }
 
   async wantedBy(app: App): Promise<number> {
@@ -74,7 +76,6 @@ export class Stage {
     const cluster = this.#cluster;
     await Promise.all(nodes.map((node) => addNode(cluster, node.name, node)));
     for (const team of teams) {
-      this.#pods.set(team.namespace, new Map());
       await cluster.newNamespace({ name: team.namespace, labels: { ...team.labels, ...labelsOf(team) } });
       await this.constrain(team.early);
     }
@@ -102,12 +103,9 @@ export class Stage {
     }
   }
 
-  async deletePods(apps: App[]) {
-    const pods = apps.flatMap((app) => this.podsOf(app));
-    await Promise.all(
-      pods.map(({ metadata }) => this.#cluster.api.delete(ref('v1', 'Pod', metadata.namespace, metadata.name))),
-    );
-    await eventually(() => pods.every(({ metadata }) => !this.#pods.get(metadata.namespace)!.has(metadata.uid)));
+  async deletePods(scenario: Scenario) {
+    const pods = appsOf(scenario).flatMap((app) => this.podsOf(app));
+    await Promise.all(pods.map((pod) => must(this.#cluster.api.delete({ ...ref('v1', 'Pod'), ...pod }))));
   }
 
   /** As `kubectl rollout restart` does it. With `null` it goes back to the template as it was written. */
@@ -153,15 +151,17 @@ export class Stage {
 
   async settle(scenario: Scenario) {
     const apps = appsOf(scenario);
-    const lastChange = () => Math.max(0, ...scenario.teams.map(({ namespace }) => this.#changedAt.get(namespace) ?? 0));
+    let seen = await this.#look(scenario);
     const isQuiet = async () => {
-      const since = Date.now();
       for (const app of apps) {
         const pods = this.podsOf(app);
         const isMixed = new Set(pods.map(({ metadata }) => metadata.annotations?.[RESTARTED])).size > 1;
         if (isMixed || pods.length < (await this.wantedBy(app))) await this.#prod(app);
       }
       await sleep(QUIET_MS);
+      const earlier = seen;
+      seen = await this.#look(scenario);
+      if (seen !== earlier) return false;
       const atRest = await inTurns(apps, (app) => this.#isAtRest(app));
       if (!atRest.every(Boolean))
         throw new Error(
@@ -170,7 +170,7 @@ export class Stage {
             .map(({ namespace, name }) => `${namespace}/${name}`)
             .join()}`,
         );
-      return lastChange() < since;
+      return (await this.#look(scenario)) === seen;
     };
     await eventually(isQuiet, { timeoutMs: 240_000 });
   }

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAIN } from '../../../scripts/bundle.ts';
+import { must, ref } from '../../support/api-client.ts';
 import { startMockMutators } from '../../support/mock-mutators.ts';
-import { startPlimsoll } from '../../support/plimsoll.ts';
+import { startPlimsoll, type Plimsoll } from '../../support/plimsoll.ts';
 import { run } from '../../support/processes.ts';
 import { uniqueName, type TestCluster } from '../../support/test-cluster.ts';
 import { inTurns } from '../in-turns.ts';
@@ -12,7 +13,7 @@ import { denialsOf, idOf, observe, type AppState } from './observe.ts';
 import { EARLIER_POLICY, policyOf, scenarioOf, type Scenario } from './scenario.ts';
 import { appsOf, rolls, Stage } from './stage.ts';
 
-const BATCH = 25;
+const AT_ONCE = 12;
 const LEAST_AGREEMENT = 0.98;
 const MOST_HEDGES = 0.1;
 
@@ -21,33 +22,28 @@ export interface PlanTrial extends Trial, Comparison {}
 interface Bench {
   cluster: TestCluster;
   stage: Stage;
+  /** What puts a namespace before the mock injector, and under the earlier policy. */
   sidecarLabels: object;
+  earlierLabels: object;
+  webhookFor: (scenario: Scenario) => Plimsoll;
 }
 
-/** Under the earlier policy, where a namespace had one. */
-async function build({ cluster, stage, sidecarLabels }: Bench, scenarios: Scenario[]) {
-  const earlier = await startPlimsoll({ cluster, policy: EARLIER_POLICY });
-  try {
-    await earlier.register({ stages: ['mutate'] });
-    await inTurns(scenarios, (scenario) =>
-      stage.prepare(scenario, (team) => ({
-        ...(team.hasSidecars && sidecarLabels),
-        ...(team.hadEarlierPolicy && earlier.labels),
-      })),
-    );
-    await inTurns(scenarios, (scenario) => stage.deploy(scenario));
-    await Promise.all(
-      scenarios.map(async (scenario) => {
-        await stage.settle(scenario);
-        await stage.constrain(scenario.teams.flatMap(({ late }) => late));
-        if (scenario.restart === 'rollout') await tryRolling(stage, scenario);
-      }),
-    );
-  } finally {
-    await earlier.stop();
-  }
-  // What the earlier policy kept a quota from admitting may fit now.
-  await Promise.all(scenarios.map((scenario) => stage.settle(scenario)));
+async function build({ cluster, stage, sidecarLabels, earlierLabels }: Bench, scenario: Scenario) {
+  const { teams } = scenario;
+  await stage.prepare(scenario, (team) => ({
+    ...(team.hasSidecars && sidecarLabels),
+    ...(team.hadEarlierPolicy && earlierLabels),
+  }));
+  await stage.deploy(scenario);
+  await stage.settle(scenario);
+  await stage.constrain(teams.flatMap(({ late }) => late));
+  if (scenario.restart === 'rollout') await tryRolling(stage, scenario);
+  const patched = teams.filter(({ hadEarlierPolicy }) => hadEarlierPolicy);
+  const labels = Object.fromEntries(Object.keys(earlierLabels).map((key) => [key, null]));
+  for (const { namespace } of patched)
+    await must(cluster.api.patch(ref('v1', 'Namespace', undefined, namespace), { metadata: { labels } }));
+  // A Pod that its quota refused under the earlier policy may fit now.
+  if (patched.length > 0) await stage.settle(scenario);
 }
 
 /** A rolling restart tells of the policy only where it reaches every Pod, and works without the policy. */
@@ -77,7 +73,7 @@ async function planFor({ access }: TestCluster, scenario: Scenario) {
 
 async function restart(stage: Stage, scenario: Scenario) {
   const apps = appsOf(scenario);
-  if (scenario.restart === 'delete') await stage.deletePods(apps);
+  if (scenario.restart === 'delete') await stage.deletePods(scenario);
   else await Promise.all(apps.map((app) => stage.restart(app, 'after')));
   await stage.settle(scenario);
   return observe(stage, scenario, 'after');
@@ -90,78 +86,80 @@ function brief(states: AppState[]) {
   });
 }
 
-async function runBatch(bench: Bench, scenarios: Scenario[]): Promise<PlanTrial[]> {
+async function runScenario(bench: Bench, scenario: Scenario): Promise<PlanTrial> {
   const { cluster, stage } = bench;
-  await build(bench, scenarios);
-  const before = await inTurns(scenarios, (scenario) => observe(stage, scenario));
-  const plans = await inTurns(scenarios, (scenario) => planFor(cluster, scenario), 2);
-  const webhooks = [];
-  try {
-    for (const denyControllerPods of [false, true]) {
-      const own = scenarios.filter((scenario) => scenario.denyControllerPods === denyControllerPods);
-      if (own.length === 0) continue;
-      const plimsoll = await startPlimsoll({ cluster, policy: policyOf(own, denyControllerPods) });
-      webhooks.push(plimsoll);
-      await plimsoll.register();
-      await inTurns(
-        own.flatMap(({ teams }) => teams),
-        ({ namespace }) => plimsoll.cover(namespace),
-      );
-    }
-    const denials = await inTurns(scenarios, (scenario) => denialsOf(cluster, scenario));
-    const after = await Promise.all(scenarios.map((scenario) => restart(stage, scenario)));
-    return scenarios.map((scenario, index) => {
-      const { plan, exitCode } = plans[index]!;
-      const comparison = compare({
-        scenario,
-        plan,
-        exitCode,
-        before: before[index]!,
-        after: after[index]!,
-        denials: denials[index]!,
-      });
-      const said = Object.entries(comparison.differences).flatMap(([aspect, all]) =>
-        all.map((one) => `${aspect}: ${one}`),
-      );
-      const details = {
-        before: brief(before[index]!),
-        after: brief(after[index]!),
-        plan: { ...plan, nodePools: undefined },
-        scenario,
-      };
-      const predicted = plan.verdict === 'fine' ? 'pass' : 'warn';
-      return {
-        ...comparison,
-        seed: scenario.seed,
-        predicted,
-        said,
-        failed: comparison.hadTrouble,
-        namesCause: said.length === 0,
-        details,
-      };
-    });
-  } finally {
-    for (const plimsoll of webhooks) await plimsoll.stop();
-    await inTurns(scenarios, (scenario) => stage.clear(scenario));
-  }
+  await build(bench, scenario);
+  const before = await observe(stage, scenario);
+  const { plan, exitCode } = await planFor(cluster, scenario);
+  for (const { namespace } of scenario.teams) await bench.webhookFor(scenario).cover(namespace);
+  const denials = await denialsOf(cluster, scenario);
+  const after = await restart(stage, scenario);
+  await stage.clear(scenario);
+  const comparison = compare({ scenario, plan, exitCode, before, after, denials });
+  const said = Object.entries(comparison.differences).flatMap(([aspect, all]) => all.map((one) => `${aspect}: ${one}`));
+  const details = { before: brief(before), after: brief(after), plan: { ...plan, nodePools: undefined }, scenario };
+  const predicted = plan.verdict === 'fine' ? 'pass' : 'warn';
+  return {
+    ...comparison,
+    seed: scenario.seed,
+    predicted,
+    said,
+    failed: comparison.hadTrouble,
+    namesCause: said.length === 0,
+    details,
+  };
 }
 
-export async function runScenarios(cluster: TestCluster, seeds: number[]) {
+/** A scenario that cannot be played to its end counts against the plan. */
+function brokenTrial({ seed }: Scenario, error: unknown): PlanTrial {
+  const comparison = { differences: {}, seen: [], isHedged: false, hasRange: false, hadTrouble: false };
+  return {
+    ...comparison,
+    seed,
+    predicted: 'pass',
+    said: [String(error)],
+    failed: false,
+    namesCause: false,
+    details: {},
+  };
+}
+
+export async function runScenarios(cluster: TestCluster, seeds: number[], onTrial?: (trial: PlanTrial) => void) {
+  const prefix = uniqueName('pp').slice(0, 7);
+  const scenarios = seeds.map((seed) => scenarioOf(seed, prefix));
   const stage = new Stage(cluster);
   const mutators = await startMockMutators(cluster);
-  const trials: PlanTrial[] = [];
+  const started: Plimsoll[] = [];
+  const start = async (policy: object, stages?: ['mutate']) => {
+    const plimsoll = await startPlimsoll({ cluster, policy });
+    started.push(plimsoll);
+    await plimsoll.register({ stages });
+    return plimsoll;
+  };
+  // It is the one setting that no override can change.
+  const startFor = async (denyControllerPods: boolean) => {
+    const own = scenarios.filter((scenario) => scenario.denyControllerPods === denyControllerPods);
+    return own.length > 0 ? start(policyOf(own, denyControllerPods)) : undefined;
+  };
   try {
-    const { labels } = await mutators.register({ mutation: 'adds-sidecar', order: 'before' });
-    const prefix = uniqueName('pp').slice(0, 7);
-    for (let first = 0; first < seeds.length; first += BATCH) {
-      const scenarios = seeds.slice(first, first + BATCH).map((seed) => scenarioOf(seed, prefix));
-      trials.push(...(await runBatch({ cluster, stage, sidecarLabels: labels }, scenarios)));
-    }
+    const [sidecar, earlier, lenient, strict] = await Promise.all([
+      mutators.register({ mutation: 'adds-sidecar', order: 'before' }),
+      start(EARLIER_POLICY, ['mutate']),
+      startFor(false),
+      startFor(true),
+    ]);
+    const webhookFor = ({ denyControllerPods }: Scenario) => (denyControllerPods ? strict : lenient)!;
+    const bench = { cluster, stage, sidecarLabels: sidecar.labels, earlierLabels: earlier.labels, webhookFor };
+    const play = async (scenario: Scenario) => {
+      const trial = await runScenario(bench, scenario).catch((error) => brokenTrial(scenario, error));
+      onTrial?.(trial);
+      return trial;
+    };
+    return await inTurns(scenarios, play, AT_ONCE);
   } finally {
     stage.stop();
-    await mutators.stop();
+    await Promise.all([mutators.stop(), ...started.map((plimsoll) => plimsoll.stop())]);
   }
-  return trials;
 }
 
 /** A plan that leaves the verdict open agrees with nothing, so it is counted apart. */
@@ -201,6 +199,7 @@ export const suite: Suite = {
       '--controllers=deployment,replicaset,statefulset,daemonset,job,serviceaccount,resourcequota,clusterrole-aggregation',
     ],
   },
-  run: runScenarios,
+  run: (cluster, seeds) =>
+    runScenarios(cluster, seeds, ({ seed, said }) => console.error(`seed ${seed}: ${said.join('; ') || 'agrees'}`)),
   summarize,
 };
