@@ -55,7 +55,7 @@ function planAdvice(report: Report): string[] {
   const findings = allFindings(report);
   const isTrial = findings.some(({ wouldBe }) => wouldBe !== undefined);
   if (!isTrial && !findings.some(({ rule }) => rule === resourceDefaults.id)) return [];
-  const step = isTrial ? 'enforce the policy' : 'replace these Pods';
+  const step = isTrial ? 'enforce the policy' : 'restart any for their defaults';
   return [`A scan judges each workload by itself. Before you ${step}, let plimsoll plan policy add them up.`];
 }
 

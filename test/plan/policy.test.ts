@@ -181,6 +181,12 @@ describe('Pending Pods', () => {
     expect((await planFor([node('n', '50m'), workload('DaemonSet')], policy)).verdict).toBe('trouble');
   });
 
+  test('Karpenter is not counted on where its NodePools are unknown', async () => {
+    const plan = await planFor([node('n', 1, { 'karpenter.sh/nodepool': 'general' }), workers(11)]);
+    expect(plan).toMatchObject({ verdict: 'trouble', pending: [{ most: 1 }] });
+    expect(plan.text).toContain("Karpenter's NodePools are not known");
+  });
+
   test("a StatefulSet's Pod stays where its volume is", async () => {
     const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     const set = workload('StatefulSet', sized(), {

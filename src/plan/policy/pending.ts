@@ -44,13 +44,11 @@ function describeRange({ least, most }: Range): string {
 
 function entryOf(rows: readonly Row[], range: Range, cause: Cause, certain: boolean): PendingPods {
   const today = sumOf(rows, 'today');
-  const workloads = rows.map(({ group, least, most, reason }): PendingWorkload => ({
-    ...group.about,
-    pods: group.wanted,
-    least,
-    most,
-    reason,
-  }));
+  const workloads = rows.map(({ group, least, most, reason }): PendingWorkload => {
+    // Where the order decides, one that was not tried may leave this workload to bear it all.
+    const atWorst = least < most ? Math.max(most, Math.min(group.wanted, range.most)) : most;
+    return { ...group.about, pods: group.wanted, least, most: atWorst, reason };
+  });
   const room = ['add Nodes', ...(cause === 'policy' ? ["lower the policy's defaults"] : []), 'set requests that fit'];
   const message = describeRange(range) + (today > 0 && cause !== 'existing' ? ` (${today} today)` : '');
   return { cause, certain, message, remedy: either(room), ...range, today, workloads };
