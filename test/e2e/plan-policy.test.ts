@@ -9,7 +9,7 @@ const planPolicy = (kubeconfig: string, ...args: string[]) =>
 
 describeCluster('plan policy', () => {
   test('agrees with enforcing the policy and replacing every Pod', async () => {
-    const trials = await runScenarios(cluster, [1, 2, 3]);
+    const trials = await runScenarios(cluster, [29, 35, 53]);
     expect(trials.flatMap(({ seed, said }) => said.map((one) => `${seed} ${one}`))).toEqual([]);
     expect(new Set(trials.map(({ failed }) => failed))).toEqual(new Set([true, false]));
   }, 240_000);

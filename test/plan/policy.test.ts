@@ -181,6 +181,13 @@ describe('Pending Pods', () => {
     expect((await planFor([node('n', '50m'), workload('DaemonSet')], policy)).verdict).toBe('trouble');
   });
 
+  test("a DaemonSet's Pod is at risk only on Nodes for which other Pods wait", async () => {
+    const agent = (pool: string) => workload('DaemonSet', { ...sized(), nodeSelector: { pool } }, {}, `agent-${pool}`);
+    const crowd = deployment({ ...sized(), nodeSelector: { pool: 'a' } }, { replicas: 10 });
+    const { pending } = await planFor([['a', 'b'].flatMap((pool) => [node(pool, 1, { pool }), agent(pool)]), crowd]);
+    expect(pending).toMatchObject([{ most: 1, workloads: [{ name: 'web' }, { name: 'agent-a', least: 0 }] }]);
+  });
+
   test('Karpenter is not counted on where its NodePools are unknown', async () => {
     const plan = await planFor([node('n', 1, { 'karpenter.sh/nodepool': 'general' }), workers(11)]);
     expect(plan).toMatchObject({ verdict: 'trouble', pending: [{ most: 1 }] });
@@ -269,6 +276,10 @@ describe('quotas', () => {
       quotas: [],
       stalledRestarts: [{ name: 'web', certain: true }],
     });
+  });
+
+  test('stall no restart on account of a policy without which the Pods are refused', async () => {
+    expect((await planFor([running('web', ['n']), quota({ pods: 1, memory: '1Gi' })])).stalledRestarts).toEqual([]);
   });
 
   test('may overflow where two LimitRanges give different defaults', async () => {

@@ -117,7 +117,7 @@ function forecastNodes(
     ),
     false,
   );
-  return { ...rest, pending: pendingOf({ atMost, atLeast, unpatched }) };
+  return { ...rest, pending: pendingOf({ atMost, atLeast, unpatched, demands: admitted }) };
 }
 
 function distinct<T>(items: readonly T[], identityOf: (item: T) => string): T[] {

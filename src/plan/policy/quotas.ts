@@ -120,7 +120,8 @@ export function stalledRestartsUnder({ enforced, unpatched }: Comparison): Stall
   const { limit } = enforced;
   return enforced.shares.flatMap(({ demand }, index): StalledRestart[] => {
     const lacking = atWorst[index] ?? 0n;
-    if (lacking === 0n || anyway[index] !== 0n) return [];
+    const stallsAnyway = anyway[index] !== 0n || unpatched.shares[index]?.demand.isAdmitted === false;
+    if (lacking === 0n || stallsAnyway) return [];
     const certain = atBest[index] !== 0n;
     const outcome = certain ? 'will never finish' : 'will never finish if the other workloads restart first';
     return [

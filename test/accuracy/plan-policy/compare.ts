@@ -162,6 +162,8 @@ function hadTrouble({ scenario, before, after, denials }: Run) {
   const isWorse = (state: AppState, index: number) => {
     const old = before[index]!;
     if (scenario.restart === 'rollout' && rolls(state.app)) return !state.isRestarted;
+    // Pods that were refused for what they left out may now be short of room instead.
+    if (isStopped(old) && !isStopped(state)) return state.pending > 0 || state.isRefused;
     return running(state) < running(old) || (state.app.kind === 'CronJob' && state.isRefused && !old.isRefused);
   };
   return denials.some((one) => !one.endsWith(' unseen')) || after.some(isWorse);

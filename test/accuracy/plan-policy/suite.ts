@@ -13,7 +13,7 @@ import { denialsOf, idOf, observe, type AppState } from './observe.ts';
 import { EARLIER_POLICY, policyOf, scenarioOf, type Scenario } from './scenario.ts';
 import { appsOf, rolls, Stage } from './stage.ts';
 
-const AT_ONCE = 12;
+const AT_ONCE = 20;
 const LEAST_AGREEMENT = 0.98;
 const MOST_HEDGES = 0.1;
 
