@@ -53,6 +53,25 @@ describe('budgets', () => {
     expect(planOf([...ROOMY, ...pods, pdb('web', { ...ONE_OUT, ...policy })], ['a']).hangs).toBe(hangs);
   });
 
+  test("an unready Pod's successor gets ready like its siblings, unless it may inherit the trouble", () => {
+    const nodes = ['a', 'a', 'b'];
+    const web = withPhase(deployment('web', nodes), 'Running', 'web-v1-0');
+    const db = withPhase(
+      controller('StatefulSet', 'db', nodes, { podManagementPolicy: 'Parallel' }),
+      'Running',
+      'db-0',
+    );
+    const { blocked } = planOf([...ROOMY, ...web, ...db, pdb('web', ONE_OUT), pdb('db', ONE_OUT)], ['a']);
+    expect(causes(blocked)).toEqual(['db: budget?']);
+  });
+
+  test('a workload that lacks Pods already may take the quota that an eviction frees', () => {
+    const short = controller('StatefulSet', 'db', ['b'], { replicas: 2 });
+    const quota = object('ResourceQuota', 'team', { hard: { pods: 3 } });
+    const plan = planOf([...ROOMY, ...deployment('web', ['a', 'a']), ...short, pdb('web', ONE_OUT), quota], ['a']);
+    expect(plan).toMatchObject({ hangs: 'maybe', strands: 'maybe' });
+  });
+
   test('maxUnavailable needs an owner with a scale, and a number for minAvailable does not', () => {
     const state = [...ROOMY, ...controller('Job', 'batch', ['a', 'b'])];
     expect(causes(planOf([...state, pdb('batch', ONE_OUT)], ['a']).blocked)).toEqual(['batch: no-scale']);

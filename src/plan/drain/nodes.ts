@@ -11,7 +11,7 @@ export interface NodeChoice {
 
 /** In the order in which kubectl takes them: as they are named, or else by name. With neither choice, all. */
 export function chooseNodes({ names, selector }: NodeChoice, { snapshot, source }: PlanCluster): Node[] {
-  const all = snapshot.list('Node', '').toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const all = snapshot.nodeIndex.nodes.toSorted((a, b) => (a.name < b.name ? -1 : 1));
   if (all.length === 0) throw new InputError(`${source} has no Nodes`);
   if (selector !== undefined) {
     const selected = all.filter(({ labels }) => selects(selector, labels));

@@ -18,6 +18,8 @@ export function isEvicted(pod: PodRecord, facts: DrainFacts): boolean {
 /** `kubectl drain --ignore-daemonsets --delete-emptydir-data --force`, under one set of the scheduler's choices. */
 export class DrainRun {
   readonly findings = new Findings();
+  /** Of Nodes that take turns: those whose drain could have gone otherwise. */
+  readonly closeCalls = new Set<string>();
   readonly #scene: DrainScene;
   readonly #run: SchedulerRun;
   readonly #replacements: Replacements;
@@ -46,9 +48,11 @@ export class DrainRun {
   drainEach(nodes: readonly Node[]): void {
     let waiting = this.#queue.takeAll();
     for (const node of nodes) {
+      const before = this.#run.closeCalls + this.#replacements.doubts;
       this.#run.setCordoned(node, true);
       this.#drain(node);
       this.#replacements.settle();
+      if (this.#run.closeCalls + this.#replacements.doubts > before) this.closeCalls.add(node.name);
       const stranded = this.#queue.takeAll();
       for (const vacancy of stranded) this.#reportStranded(vacancy, true);
       this.#run.setCordoned(node, false);

@@ -49,13 +49,25 @@ function answerOf(runs: readonly (readonly Finding[])[], type: Effect['type']): 
   return found.some(({ length }) => length > 0) ? 'maybe' : 'no';
 }
 
-function merged(runs: readonly Findings[]): Finding[] {
+/** `retried` has the Nodes of the later runs. What the first has found on others, they cannot put in doubt. */
+function merged(runs: readonly Findings[], retried: ReadonlySet<string>): Finding[] {
+  const isCertain = (finding: Finding): boolean =>
+    [...finding.nodes].every((node) => retried.has(node))
+      ? runs.every((other) => other.like(finding)?.isCertain)
+      : finding.isCertain;
   return runs.flatMap((findings, at) =>
     findings
       .all()
       .filter((finding) => runs.findIndex((other) => other.like(finding)) === at)
-      .map((finding) => ({ ...finding, isCertain: runs.every((other) => other.like(finding)?.isCertain) })),
+      .map((finding) => ({ ...finding, isCertain: isCertain(finding) })),
   );
+}
+
+/** The Nodes whose drain went wrong in this run, or could have. */
+function troublesomeOf({ findings, closeCalls }: DrainRun, nodes: readonly Node[]): Node[] {
+  const troubles = findings.all().filter(({ effect }) => effect.type === 'blocked' || effect.type === 'stranded');
+  const names = new Set([...closeCalls, ...troubles.flatMap((finding) => [...finding.nodes])]);
+  return nodes.filter(({ name }) => names.has(name));
 }
 
 /** Drains forks of the cluster, under as many of the scheduler's choices as their size allows. */
@@ -72,17 +84,21 @@ export function forecastDrain(
   const pending = snapshot.list('Pod', '').filter(isUnscheduled);
   const provisioner = limitlessProvisioner(declaredPools, before);
   const size = evicted.length * (each ? 2 : 1) + pending.length + before.nodeIndex().nodes.length;
-  const runs = choicesFor(size, FEWEST_RUNS).map((choices) => {
+  const allChoices = choicesFor(size, FEWEST_RUNS);
+  let retried = nodes;
+  const runs = allChoices.map((choices, at) => {
     const drain = new DrainRun(scene, new SchedulerRun(before.fork(), choices, provisioner), pending);
-    if (each) drain.drainEach(nodes);
+    if (each) drain.drainEach(retried);
     else drain.drainTogether(nodes);
+    // In the upgrade of a large cluster, most Nodes leave their Pods plenty of choice.
+    if (each && at === 0 && allChoices.length === FEWEST_RUNS) retried = troublesomeOf(drain, nodes);
     return drain.findings;
   });
   const lists = runs.map((findings) => findings.all());
   return {
     hangs: answerOf(lists, 'blocked'),
     strands: answerOf(lists, 'stranded'),
-    findings: merged(runs),
+    findings: merged(runs, new Set(retried.map(({ name }) => name))),
     evicted,
     successors: [...scene.successors.all()],
     runs: runs.length,

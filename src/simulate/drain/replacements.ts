@@ -41,6 +41,8 @@ export class Replacements {
   readonly #queue: VacancyQueue;
   /** The Node that is being drained. */
   current = '';
+  /** How often something has been taken for granted that the unlucky run does not. */
+  doubts = 0;
 
   constructor(scene: DrainScene, run: SchedulerRun, findings: Findings, queue: VacancyQueue) {
     this.#queue = queue;
@@ -112,7 +114,9 @@ export class Replacements {
     if (owner === undefined) return this.report({ type: 'lost', cause: 'no-controller' }, pod);
     const successor = this.#scene.successors.of(this.#original(pod));
     if (!this.#isReplaced(pod, successor)) return;
-    const { spec, volumes, state } = successor;
+    const { spec, volumes, worstState, doubtfulPdbs } = successor;
+    const state = this.#run.choices.isUnlucky ? worstState : successor.state;
+    if (worstState !== successor.state || doubtfulPdbs.length > 0) this.doubts++;
     const demand = { pods: [pod] as const, spec, volumes, state, isPinned: pinsPodsToNodes(owner) };
     this.#queue.add({ pod, successor, demand, cause: this.current, made: undefined, obstacle: undefined });
   }
@@ -139,18 +143,20 @@ export class Replacements {
     return undefined;
   }
 
+  /** Controllers that lack Pods already may get the freed quota first. */
+  #serveRivals(namespace: string): void {
+    const { successors } = this.#scene;
+    if (successors.limitsIn(namespace).length === 0 || successors.missingIn(namespace).length === 0) return;
+    this.doubts++;
+    if (!this.#run.choices.isUnlucky || this.#rivalsServed.has(namespace)) return;
+    this.#rivalsServed.add(namespace);
+    for (const charge of successors.missingIn(namespace)) this.#quotas.admit(namespace, charge);
+  }
+
   #make(vacancy: Vacancy): void {
     const { pod, successor, demand } = vacancy;
     const { namespace } = pod;
-    const { successors } = this.#scene;
-    if (
-      this.#run.choices.isUnlucky &&
-      successors.limitsIn(namespace).length > 0 &&
-      !this.#rivalsServed.has(namespace)
-    ) {
-      this.#rivalsServed.add(namespace);
-      for (const charge of successors.missingIn(namespace)) this.#quotas.admit(namespace, charge);
-    }
+    this.#serveRivals(namespace);
     vacancy.obstacle =
       successor.obstacle ?? this.#earlierOrdinalOf(vacancy) ?? this.#quotas.admit(namespace, successor.charge);
     if (vacancy.obstacle !== undefined) return;

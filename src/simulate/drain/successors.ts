@@ -28,6 +28,8 @@ export interface Successor {
   readonly volumes: readonly ClaimNeed[];
   /** What it becomes on a Node. */
   readonly state: PodRecord['state'];
+  /** What it becomes if the old Pod's trouble lies in what it keeps: its name and its volumes. */
+  readonly worstState: PodRecord['state'];
   /** Why it is never made or never scheduled, whatever room there is. */
   readonly obstacle: Stranding | undefined;
   /** The Pod's own controller, where it is a workload that we have. */
@@ -47,6 +49,10 @@ export interface DrainContext {
 
 /** Of one controller. More would not change who gets the quota. */
 const MOST_MISSING = 100;
+
+function isOrdinal({ profile }: PodRecord): boolean {
+  return similarTypeOf(profile.owner)?.identity === 'ordinal';
+}
 
 /** The number at the end of a StatefulSet's Pod's name. */
 export function ordinalOf({ name }: PodRecord): number {
@@ -77,7 +83,7 @@ export class Successors {
 
   /** For a Pod as it was before the drain. */
   of(pod: PodRecord): Successor {
-    const key = similarTypeOf(pod.profile.owner)?.identity === 'ordinal' ? pod : pod.profile;
+    const key = isOrdinal(pod) ? pod : pod.profile;
     let successor = this.#known.get(key);
     if (successor === undefined) this.#known.set(key, (successor = this.#derive(pod)));
     return successor;
@@ -166,11 +172,13 @@ export class Successors {
     const spec = this.#specOf(pod, source);
     const claims = this.#claimsOf(pod, spec, source);
     const pdbs = this.#census.pdbsOf(pod);
+    const state = this.#stateOf(pod);
     return {
       spec,
       charge: profileWith(spec, pod).charge,
       volumes: claims.length > 0 ? volumeNeedsOf(claims) : EMPTY_LIST,
-      state: this.#stateOf(pod),
+      state,
+      worstState: isOrdinal(pod) && pod.state === 'unready' ? pod.state : state,
       obstacle: this.#obstacleOf(namespace, spec, claims),
       controller,
       doubtfulPdbs: source && pdbs.length > 0 ? pdbs.filter((pdb) => !selectsTemplate(pdb, source)) : EMPTY_LIST,

@@ -1,5 +1,6 @@
 import { own } from '../../../base/decode.ts';
 import type { Named } from '../../../kube/core/metadata.ts';
+import { selects } from '../../../kube/core/selector.ts';
 import type { Node } from '../../../kube/objects/node.ts';
 import { requiredOf } from '../../../kube/pod/placement.ts';
 import { MAX_POD_TERMS } from '../complexity-limits.ts';
@@ -60,6 +61,7 @@ export function existingAntiAffinity(group: PodGroup, cluster: SchedulingView): 
     for (const [profile, pods] of cohorts) {
       // One Pod's terms must not slow the review of every other.
       for (const term of profile.antiAffinity.slice(0, MAX_POD_TERMS)) {
+        if (!selects(term.labelSelector, group.labels)) continue;
         if (!new AffinityTerm(term, profile, cluster).matches(group)) continue;
         const inTheWay = [...pods].filter((pod) => isInTheWay(pod, group));
         const [example] = inTheWay;

@@ -29,6 +29,8 @@ export class NodePicker {
   readonly #siblings = new Map<Node, number>();
   #start: number;
   #isTight = false;
+  /** Whether a Pod has had only a few Nodes to choose from, or none. */
+  hasBeenShort = false;
 
   constructor(search: Search, room: NodeRoom, choices: Choices) {
     this.#search = search;
@@ -60,10 +62,11 @@ export class NodePicker {
   #best(filters: readonly Filter[], testsEach: boolean): Node | undefined {
     const { nodes, closed, size, fit } = this.#search;
     const [start, packs] = [this.#start, this.#choices.manner === 'pack'];
-    let unscored = nodes.length > SMALL_CLUSTER ? SAMPLE : Infinity;
+    const most = nodes.length > SMALL_CLUSTER ? SAMPLE : Infinity;
+    let scored = 0;
     let best: Node | undefined;
     let bestScore = -Infinity;
-    for (let step = 0; step < nodes.length && unscored > 0; step++) {
+    for (let step = 0; step < nodes.length && scored < most; step++) {
       const at = start + step < nodes.length ? start + step : start + step - nodes.length;
       const slot = this.#slots[at] ?? 0;
       const node = this.#room.mayHold(slot, size) ? nodes[at] : undefined;
@@ -73,8 +76,9 @@ export class NodePicker {
       // Packing goes on with the first Node that had room, and spreading with those after the sample.
       if (!packs || best === undefined) this.#start = packs ? at : (at + 1) % nodes.length;
       if (score > bestScore) [best, bestScore] = [node, score];
-      unscored--;
+      scored++;
     }
+    this.hasBeenShort ||= scored < SAMPLE;
     return best;
   }
 }

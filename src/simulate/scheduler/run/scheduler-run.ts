@@ -44,6 +44,8 @@ const NO_NODES: ReadonlySet<Node> = new Set();
 export class SchedulerRun {
   readonly cluster: SimCluster;
   readonly choices: Choices;
+  /** How often a Demand has had few Nodes to choose from. While that stays 0, other choices would place it too. */
+  closeCalls = 0;
   readonly #all: readonly Node[];
   readonly #room: NodeRoom;
   readonly #scaleUp: ScaleUp;
@@ -151,6 +153,7 @@ export class SchedulerRun {
       if (bound.push(replacement) === 1 && follows) filters = undefined;
       for (const filter of filters ?? []) filter.reserve?.(node);
     }
+    if (isPinned || picker?.hasBeenShort) this.closeCalls++;
     return { bound, left, preempted };
   }
 
