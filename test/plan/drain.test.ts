@@ -162,6 +162,12 @@ describe('successors', () => {
     expect([causes(plan.preempted), causes(plan.stranded)]).toEqual([['batch: priority'], ['batch: no-node']]);
   });
 
+  test('are not blamed for what a Pod that is Pending already preempts', () => {
+    const urgent = { ...runningPod('urgent', '', { ...requesting(1), priority: 10 }), status: { phase: 'Pending' } };
+    const plan = planOf([node('a', 0), node('b', 1), urgent, ...deployment('batch', ['b'])], ['a']);
+    expect(plan).toMatchObject({ verdict: 'fine', preempted: [], down: [] });
+  });
+
   test("may fit or not, depending on the scheduler's choices", () => {
     const apps = [...deployment('small', ['a', 'a']), ...deployment('large', ['a'], requesting(2))];
     const plan = planOf([node('a', 4), node('b', 2), node('c', 2), ...apps], ['a']);

@@ -31,6 +31,7 @@ export class DrainRun {
     this.#run = run;
     this.#replacements = new Replacements(scene, run, this.findings, this.#queue);
     for (const pod of pending) this.#replacements.awaitRoom(pod);
+    this.#replacements.settle();
   }
 
   /** All are cordoned first. Then they are drained in turn, with no wait for the successors in between. */
@@ -72,7 +73,7 @@ export class DrainRun {
     for (let isMoving = true; isMoving;) {
       // One may have been preempted meanwhile.
       const present = left === all ? left : left.filter((pod) => cluster.podsOn(name).includes(pod));
-      left = present.filter((pod) => !this.#evict(pod));
+      left = present.filter((pod) => !this.#evict(pod, name));
       isMoving = left.length > 0 && (replacements.proceed() || replacements.settle() || left.length < present.length);
     }
     for (const pod of left) {
@@ -89,14 +90,14 @@ export class DrainRun {
     return sibling !== undefined && this.#run.hasDoubt(sibling.demand);
   }
 
-  #evict(pod: PodRecord): boolean {
+  #evict(pod: PodRecord, nodeName: string): boolean {
     const { facts } = this.#scene;
     const replacements = this.#replacements;
     if (replacements.blockOf(pod) !== undefined) return false;
     const { localVolumes: volumes, finalizers } = facts.ofPod(pod);
     if (isActive(pod) && volumes.length > 0) replacements.report({ type: 'local-data', volumes }, pod);
     // The drain waits until the Pod is gone, which takes a kubelet and whoever owns its finalizers.
-    const readiness = pod.state === 'finished' ? 'True' : facts.readinessOf(replacements.current);
+    const readiness = pod.state === 'finished' ? 'True' : facts.readinessOf(nodeName);
     if (readiness !== 'True') {
       const code = readiness === 'False' ? 'node-not-ready' : 'node-unreachable';
       replacements.report({ type: 'blocked', block: { code } }, pod, code === 'node-unreachable');

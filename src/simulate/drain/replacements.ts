@@ -39,8 +39,8 @@ export class Replacements {
   readonly #losses = new Map<Workload, { evicted: number; unwanted: number }>();
   readonly #rivalsServed = new Set<string>();
   readonly #queue: VacancyQueue;
-  /** The Node that is being drained. */
-  current = '';
+  /** The Node that is being drained. What happens before the first is not the drain's doing. */
+  current: string | undefined;
   /** How often something has been taken for granted that the unlucky run does not. */
   doubts = 0;
 
@@ -76,6 +76,7 @@ export class Replacements {
   }
 
   report(effect: Effect, pod: PodRecord, isCertain = true): void {
+    if (this.current === undefined) return;
     this.#findings.add(effect, this.#scene.census.ownerOf(pod), { pod: pod.name, node: this.current }, isCertain);
   }
 
@@ -126,8 +127,9 @@ export class Replacements {
     const successor = this.#scene.successors.of(pod);
     const demand = { pods: [pod] as const, spec: successor.spec, volumes: successor.volumes };
     // If a Node has room for it now, then it may be waiting for something else, and is not counted on to get ready.
-    const spec = { ...demand.spec, preemptionPolicy: 'Never' };
-    if (this.#run.place({ ...demand, spec, state: 'pending' }).bound.length > 0) return;
+    const { bound, preempted } = this.#run.place({ ...demand, state: 'pending' });
+    for (const victim of preempted) this.vacate(victim);
+    if (bound.length > 0) return;
     this.#queue.add({ pod, successor, demand, cause: undefined, made: pod, obstacle: undefined });
   }
 

@@ -10,6 +10,7 @@ const PATIENCE = { timeoutMs: 180_000, intervalMs: 100 };
 const QUIET_MS = 700;
 /** For a controller that lacks Pods, and for the scheduler if one is Pending, to try again. */
 const RETRY_MS = 2000;
+const CATCH_UP_MS = 10_000;
 const CORDON = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 export type Mirror = ReturnType<typeof mirror>;
@@ -175,10 +176,33 @@ export class Stage {
     }
   }
 
+  /** On a busy machine a watch can miss a deletion, and a call of the stand-in kubelet can fail. */
+  async #catchUp() {
+    const { api } = this.#cluster;
+    const known = this.#all('Pod');
+    const { items } = await must(api.list(ref('v1', 'Pod', this.#scenario.pool)));
+    for (const { metadata } of known) {
+      const isGone = !items.some((pod: any) => pod.metadata.uid === metadata.uid);
+      if (isGone) this.#mirrored.objects.delete(metadata.uid);
+    }
+    for (const { metadata, spec, status } of items) {
+      const isStuck = spec.nodeName && (metadata.deletionTimestamp || status.phase === 'Pending');
+      if (isStuck) await api.patch({ ...ref('v1', 'Pod'), metadata }, nudge());
+    }
+  }
+
+  async #comeToRest() {
+    let caughtUpAt = Date.now();
+    await eventually(async () => {
+      if (Date.now() - caughtUpAt > CATCH_UP_MS) await this.#catchUp().finally(() => (caughtUpAt = Date.now()));
+      return this.#isAtRest() && this.#areBudgetsCounted();
+    }, PATIENCE);
+  }
+
   /** Returns once every controller and the scheduler have done what they can, and nothing has changed for a while. */
   async settle() {
     for (let seen = -1; seen !== this.changes;) {
-      await eventually(() => this.#isAtRest() && this.#areBudgetsCounted(), PATIENCE);
+      await this.#comeToRest();
       seen = this.changes;
       const lacking = this.#lacking();
       await this.#nudge(lacking);
