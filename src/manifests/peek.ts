@@ -1,5 +1,7 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { readTextFileSync } from '../base/files/read.ts';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { decodeBytes } from '../base/files/encoding.ts';
+import { MAX_FILE_BYTES, readTextFileSync } from '../base/files/read.ts';
 import { KUBECTL_YAML } from '../yaml/dialects.ts';
 import { parseDocuments, type YamlDocument } from '../yaml/documents.ts';
 
@@ -17,6 +19,15 @@ export function peekText(file: string): string | undefined {
   return attempt(() => {
     const stats = statSync(file);
     return stats.isFile() ? readTextFileSync(file, stats.size) : undefined;
+  });
+}
+
+/** The files of a `.tgz` one after another, with their headers in between. It serves only to be searched. */
+export function peekArchive(file: string): string | undefined {
+  return attempt(() => {
+    const stats = statSync(file);
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
+    return decodeBytes(gunzipSync(readFileSync(file), { maxOutputLength: MAX_FILE_BYTES }));
   });
 }
 

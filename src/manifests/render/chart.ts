@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { valueAt } from '../../base/decode.ts';
-import { peekDocuments, peekFolder, peekText } from '../peek.ts';
+import { peekArchive, peekDocuments, peekFolder, peekText } from '../peek.ts';
 
 export const CHART_FILE = 'Chart.yaml';
 /** How far piped output's chart is looked for, so that a run in a home folder stays quick. */
@@ -81,12 +81,17 @@ export function templateFileOf(chart: Chart, steps: readonly string[]): Template
   return original && { ...original, isCopy: true };
 }
 
-/** The text of the named templates that a chart and its unpacked subcharts define. */
+/** The text of the named templates that a chart and its subcharts define. A packed subchart is there whole. */
 export function helpersOf(chart: Chart): string {
   const folder = join(chart.folder, 'templates');
   const own = peekFolder(folder).flatMap((name) => (name.startsWith('_') ? (peekText(join(folder, name)) ?? []) : []));
+  const charts = join(chart.folder, 'charts');
+  const packed = peekFolder(charts).flatMap((name) =>
+    name.endsWith('.tgz') ? (peekArchive(join(charts, name)) ?? []) : [],
+  );
   return [
     ...own,
+    ...packed,
     ...unpackedSubcharts(chart)
       .filter(({ folder: sub }) => isFolder(sub))
       .map(helpersOf),

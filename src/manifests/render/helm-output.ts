@@ -3,7 +3,7 @@ import { valueAt } from '../../base/decode.ts';
 import type { Path } from '../../base/path.ts';
 import type { YamlDocument } from '../../yaml/documents.ts';
 import type { SourceDocument, SourcePlace } from '../load.ts';
-import { peekText } from '../peek.ts';
+import { peekArchive, peekText } from '../peek.ts';
 import { CHART_FILE, chartsNearby, helpersOf, templateFileOf, type Chart } from './chart.ts';
 import { headOf, TemplateLines } from './template-lines.ts';
 import { outlineOf } from './template-outline.ts';
@@ -56,9 +56,15 @@ function placeIn(
  * Whether Helm's idea of the cluster may have chosen this apiVersion. Piped output was most likely rendered with no
  * idea of it. Even when told the cluster's APIs, Helm adds all that it was built with, removed ones too.
  */
-function mayBeGuessed(apiVersion: string, template: string, chart: Chart, isPiped: boolean): boolean {
-  const code = /^apiVersion:.*\{\{/m.test(template) ? `${template}\n${helpersOf(chart)}` : template;
-  return isPiped ? /capabilities/i.test(code) : code.replaceAll(/\s+/g, ' ').includes(`.Has "${apiVersion}"`);
+function mayBeGuessed(object: unknown, code: string, isPiped: boolean): boolean {
+  const test = `.Has "${String(valueAt(object, ['apiVersion']))}"`;
+  return isPiped ? code.includes('.Capabilities') : code.replaceAll(/\s+/g, ' ').includes(test);
+}
+
+/** What can have chosen a template's apiVersion: itself, and the named templates if it calls one for that or before it. */
+function codeBehind(template: string, chart: Chart): string {
+  const callsHelper = /^apiVersion:.*\{\{|\b(?:include|template) [^]*^apiVersion:/m.test(template);
+  return callsHelper ? `${template}\n${helpersOf(chart)}` : template;
 }
 
 function traced(
@@ -72,7 +78,8 @@ function traced(
   const found = templateFileOf(chart, source.split('/').slice(1));
   if (found === undefined) {
     const file = join(chart.folder, CHART_FILE);
-    return { value, file, renderedFrom: source, placeOf: () => ({ file }) };
+    const isApiVersionGuessed = (): boolean => mayBeGuessed(value, helpersOf(chart), isPiped);
+    return { value, file, renderedFrom: source, placeOf: () => ({ file }), isApiVersionGuessed };
   }
   const { file, isCopy } = found;
   const read = (): string => peekText(file) ?? '';
@@ -85,7 +92,7 @@ function traced(
       template ??= new TemplateLines(outlineOf(read()), section.lines);
       return placeIn(file, template, rendered, section.first, path);
     },
-    isApiVersionGuessed: () => mayBeGuessed(String(valueAt(value, ['apiVersion'])), read(), chart, isPiped),
+    isApiVersionGuessed: () => mayBeGuessed(value, codeBehind(read(), chart), isPiped),
   };
 }
 
@@ -101,7 +108,9 @@ export function traceRendered(
     const section = sections[rendered.placeOf([]).line - 1];
     if (chart !== undefined && section?.source !== undefined)
       return traced(rendered, section, section.source, chart, false);
-    return { value: rendered.value, file, renderedFrom: section?.source, placeOf: () => ({ file }) };
+    const { value } = rendered;
+    const isApiVersionGuessed = (): boolean => mayBeGuessed(value, peekArchive(file) ?? '', false);
+    return { value, file, renderedFrom: section?.source, placeOf: () => ({ file }), isApiVersionGuessed };
   });
 }
 
