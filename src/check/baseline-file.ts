@@ -4,6 +4,7 @@ import { valueAt } from '../base/decode.ts';
 import { readTextFile } from '../base/files/read.ts';
 import { asError, InputError } from '../base/input-error.ts';
 import { formatPath } from '../base/path.ts';
+import { parseQuantity } from '../kube/core/quantity.ts';
 import { printJson } from '../report/json.ts';
 import { WORST_FIRST } from '../report/ranking.ts';
 import type { BaselineEntry, Report } from '../report/report.ts';
@@ -15,6 +16,8 @@ const FORMAT = 'plimsoll-baseline';
 /** Users commit these files, so every later release has to read each version up to its own. */
 const VERSION = 1;
 const MAX_PROBLEMS = 10;
+/** The key and not just the name, which any file that mentions plimsoll-baseline.json holds. */
+const FORMAT_LINE = new RegExp(`\\bformat"?\\s*:\\s*"?${FORMAT}(?![\\w.-])`);
 const CONFLICT_MARK = /^<{7} /m;
 
 const text = z.string({ error: 'expected text' });
@@ -26,6 +29,9 @@ const entrySchema = z.strictObject({
   rule: text,
   field: text,
   action: z.enum(WORST_FIRST, { error: `expected one of ${WORST_FIRST.join(', ')}` }),
+  excess: text
+    .refine((one) => parseQuantity(one) !== undefined, { error: 'expected a quantity such as 1Gi' })
+    .optional(),
   count: z.int({ error: COUNT }).min(1, { error: COUNT }).default(1),
 });
 const fileSchema = z.strictObject({
@@ -92,7 +98,7 @@ export async function refuseToOverwrite(file: string): Promise<void> {
   if (stats === undefined) return;
   if (!stats.isFile()) throw new InputError({ file, message: 'is not a regular file, which --write-baseline needs' });
   const source = await readTextFile(file);
-  if (source.trim() !== '' && !source.includes(FORMAT)) {
+  if (source.trim() !== '' && !FORMAT_LINE.test(source)) {
     throw new InputError({ file, message: 'is not a baseline, so it is not overwritten; name another file' });
   }
   parseDocuments(source, file, CORE_YAML).documents.forEach(refuseNewer);

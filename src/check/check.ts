@@ -1,6 +1,7 @@
 import { InputError } from '../base/input-error.ts';
 import { nameSome } from '../base/wording.ts';
 import { identify } from '../kube/core/identity.ts';
+import { refuseFragments } from '../manifests/fragments.ts';
 import { loadManifests, type Manifests } from '../manifests/load.ts';
 import type { HelmFlags } from '../manifests/render/helm.ts';
 import { STANDARD_INPUT } from '../manifests/sources.ts';
@@ -10,7 +11,6 @@ import type { Report } from '../report/report.ts';
 import { FileState } from '../snapshot/file-state.ts';
 import { mergeReports, rivalRoots, setsToJudge } from './alternatives.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { refuseFragments } from '../manifests/fragments.ts';
 import { helmTarget, type TargetOptions } from './helm-target.ts';
 import { judgeManifests } from './judge.ts';
 import { requestOf } from './manifest-set.ts';

@@ -19,7 +19,6 @@ const POINTS_AT_FIRST: Readonly<Record<string, readonly string[]>> = {
   'node-fit': ['containers'],
   'qos-class': ['containers'],
   'quota-fit': ['containers'],
-  'rbac-least-privilege': ['subjects'],
   'runtime-failure': ['containers'],
   'scheduler-bypass': ['tolerations'],
   'volume-access': ['volumes'],
@@ -44,7 +43,7 @@ function referenceName(object: unknown, path: Path): string | undefined {
 }
 
 /** A path that outlives reordering: `spec.containers[name=app].resources`. An item that goes by no name is `[]`. */
-export function fieldName(object: unknown, { rule, path }: Pick<Finding, 'rule' | 'path'>): string {
+function fieldName(object: unknown, { rule, path }: Pick<Finding, 'rule' | 'path'>): string {
   const reference = rule === 'missing-reference' ? referenceName(object, path) : undefined;
   if (reference !== undefined) return reference;
   const isSharedPort = rule === 'container-start' && path.at(-1) === 'containerPort';
@@ -58,4 +57,16 @@ export function fieldName(object: unknown, { rule, path }: Pick<Finding, 'rule' 
     else text += formatPath([step]).replace(/^(?!\[)/, at === 0 ? '' : '.');
   }
   return text;
+}
+
+function subjectName(subject: unknown): string {
+  const parts = ['kind', 'namespace', 'name'].map((key) => valueAt(subject, [key]));
+  return `subjects[${parts.filter((part) => typeof part === 'string' && part !== '').join('/')}]`;
+}
+
+/** A binding gets one finding for all its subjects. Each has an entry, so that a further subject is new. */
+export function fieldNames(object: unknown, finding: Pick<Finding, 'rule' | 'path'>): string[] {
+  const subjects = valueAt(object, ['subjects']);
+  const isBinding = finding.rule === 'rbac-least-privilege' && Array.isArray(subjects);
+  return isBinding ? [...new Set(subjects.map(subjectName))] : [fieldName(object, finding)];
 }

@@ -8,7 +8,7 @@ import { malformedProblem } from '../manifests/state.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { About, Report } from '../report/report.ts';
 import type { FileState } from '../snapshot/file-state.ts';
-import { fieldName } from './field-name.ts';
+import { fieldNames } from './field-name.ts';
 import { evaluateManifests } from './manifest-set.ts';
 
 export interface JudgeOptions {
@@ -41,7 +41,9 @@ export function judgeManifests(
     summary,
   };
   const objects = manifests.map((manifest) => ({ ...manifest, ...identify(manifest.object, namespace) }));
-  const ordered = inNameOrder ? objects.toSorted(byName) : objects;
+  const ordered = (inNameOrder ? objects.toSorted(byName) : objects).toSorted(
+    (a, b) => Number(runsAlone(b)) - Number(runsAlone(a)),
+  );
   const evaluations = new Map(evaluateManifests(ordered, context).map((one, index) => [ordered[index], one]));
   for (const manifest of objects) {
     const evaluation = evaluations.get(manifest);
@@ -50,6 +52,12 @@ export function judgeManifests(
     addEvaluation(report, evaluation, manifest, about);
   }
   return report;
+}
+
+/** Helm prints its hooks last, but runs these while the release's workloads take no room in a quota. */
+function runsAlone({ object }: Manifest): boolean {
+  const hook = valueAt(object, ['metadata', 'annotations', 'helm.sh/hook']);
+  return typeof hook === 'string' && /\b(?:pre-install|post-delete)\b/.test(hook);
 }
 
 function byName(a: Identity, b: Identity): number {
@@ -62,12 +70,12 @@ function addEvaluation(report: Report, evaluation: Evaluation, manifest: Manifes
   if (evaluation.malformed === undefined) report.judged?.push(about);
   if (evaluation.podEdits) report.patches?.push({ ...about, patch: patchFor(podOf(manifest), evaluation.podEdits) });
   for (const finding of evaluation.findings) {
-    const field = fieldName(manifest.object, finding);
+    const fields = fieldNames(manifest.object, finding);
     const { renderedFrom } = manifest;
     report.findings.push({
       ...allowForHelm(finding, manifest),
       ...manifest.placeOf(finding.path),
-      field,
+      fields,
       ...(renderedFrom !== undefined && { renderedFrom }),
     });
   }

@@ -82,6 +82,8 @@ export interface Finding {
   readonly wouldBe?: Action | 'none' | undefined;
   /** The problem's, at the `manifest` stage. No output prints it. */
   readonly twin?: Twin;
+  /** Likewise, and as a number so that a finding can be written as JSON. */
+  readonly excess?: number;
 }
 
 /** A rule that gave no verdict: it lacked state or time (`skipped`) or threw (`errors`). */

@@ -73,7 +73,7 @@ function findingsOn(request: EvaluationRequest, subject: Subject, environment: E
     const { action, path, problem } = verdict;
     const absent = stage === 'validate' ? problem.absence?.read : undefined;
     if (absent !== undefined && toConfirm.size < MAX_ABSENCES_CONFIRMED) toConfirm.set(readKey(absent), absent);
-    const { message, remedy, twin } = problem;
+    const { message, remedy, twin, excess } = problem;
     findings.push({
       rule,
       action,
@@ -84,6 +84,7 @@ function findingsOn(request: EvaluationRequest, subject: Subject, environment: E
       message,
       remedy,
       ...(stage === 'manifest' && twin && { twin }),
+      ...(stage === 'manifest' && excess !== undefined && { excess: Number(excess) }),
     });
     if (action === 'patch') patches.push(verdict);
   }

@@ -20,8 +20,8 @@ export interface ReportedFinding extends Finding, About {
   readonly column?: number;
   /** With `--render`: the kustomization that was built, or a template that is only in an archive. */
   readonly renderedFrom?: string;
-  /** The path with names in place of list positions, by which a baseline knows the finding. No output prints it. */
-  readonly field?: string;
+  /** Paths with names in place of list positions, by which a baseline knows the finding. No output prints them. */
+  readonly fields?: readonly string[];
 }
 
 /** Findings that were accepted: `count` of them, by one rule at one field of one object. */
@@ -29,6 +29,8 @@ export interface BaselineEntry extends Omit<About, 'file'> {
   readonly rule: string;
   readonly field: string;
   readonly action: Action;
+  /** How far out of bounds the value may be, as a quantity. */
+  readonly excess?: string | undefined;
   readonly count: number;
 }
 

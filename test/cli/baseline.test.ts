@@ -21,7 +21,7 @@ const VERSION_1 = `{
   "format": "plimsoll-baseline",
   "version": 1,
   "findings": [
-    { "kind": "Pod", "namespace": "default", "name": "web", "rule": "limit-range", "field": "spec.containers[name=app].resources.limits.memory", "action": "deny" }
+    { "kind": "Pod", "namespace": "default", "name": "web", "rule": "limit-range", "field": "spec.containers[name=app].resources.limits.memory", "action": "deny", "excess": "1Gi" }
   ]
 }
 `;
@@ -42,8 +42,27 @@ describe('a baseline', () => {
   });
 
   test('hides a finding whose place and message have changed', () => {
-    const report = compared([pod('limits: {cpu: 1, memory: 3Gi}'), CAPS]);
+    const report = compared([pod('limits: {cpu: 1, memory: 1500Mi}'), CAPS]);
     expect(report).toMatchObject({ findings: [], baseline: { known: [{ rule: 'limit-range' }], stale: [] } });
+  });
+
+  test('shows a value that has gone further out of bounds, unless the entry sets no excess', () => {
+    const worse = [CAPS, pod('limits: {cpu: 1, memory: 8Gi}')];
+    expect(compared(worse)).toMatchObject({ findings: [{ rule: 'limit-range' }], baseline: { stale: [] } });
+    expect(compared(worse, parseBaseline(VERSION_1.replace(', "excess": "1Gi"', ''), 'b.json')).findings).toEqual([]);
+  });
+
+  test('shows a binding to cluster-admin that gains or swaps a subject, but not one that loses one', () => {
+    const binding = (...names: string[]) => `# 
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: admins},
+ roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [${names.map((name) => `{kind: User, name: ${name}}`).join()}]}`;
+    const entries = entriesFor(judge([binding('a', 'b')]).findings);
+    expect(compared([binding('a', 'b', 'c')], entries).findings).toHaveLength(1);
+    expect(compared([binding('a', 'c')], entries).findings).toHaveLength(1);
+    expect(compared([binding('b')], entries)).toMatchObject({
+      findings: [],
+      baseline: { stale: [{ field: 'subjects[User/a]' }] },
+    });
   });
 
   test('does not hide the same fault in a further container', () => {
@@ -102,6 +121,7 @@ describe('a baseline', () => {
     [VERSION_1.replace('"version": 1', '"version": 2, "more": 1'), 'b.json:3:3: this baseline has format version 2'],
     [VERSION_1.replace('"version": 1', '"version": "1"'), 'b.json:3:3: version: expected the number 1'],
     [VERSION_1.replace('"deny"', '"denied"'), 'findings[0].action: expected one of deny'],
+    [VERSION_1.replace('"1Gi"', '"much"'), 'findings[0].excess: expected a quantity'],
     [VERSION_1.replace('"rule"', '"rules"'), 'findings[0].rules: unknown key'],
     [VERSION_1.replace('    {', '<<<<<<< HEAD\n    {'), 'b.json:5: the baseline has a merge conflict'],
     [VERSION_1 + VERSION_1, 'b.json:8:1: a second document'],
@@ -110,7 +130,11 @@ describe('a baseline', () => {
   });
 
   test('is never written over another file or a newer format, and is written through a link', async () => {
-    const folder = folderWith({ 'a.yaml': CAPS, 'new.json': VERSION_1.replace(': 1', ': 2'), 'real.json': '' });
+    const folder = folderWith({
+      'a.yaml': `# See plimsoll-baseline.json\n${CAPS}`,
+      'new.json': VERSION_1.replace(': 1', ': 2'),
+      'real.json': '',
+    });
     await expect(refuseToOverwrite(join(folder, 'a.yaml'))).rejects.toThrow('is not a baseline');
     await expect(refuseToOverwrite(join(folder, 'new.json'))).rejects.toThrow('format version 2');
     await expect(writeBaseline(judge([CAPS]), join(folder, 'no/b.json'))).rejects.toThrow('folder does not exist');

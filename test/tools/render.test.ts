@@ -89,7 +89,7 @@ describe.each(['helm3', 'helm4'] as const)('with %s', (tool) => {
       'beta/Chart.yaml': chart('beta'),
       'beta/templates/a.yaml': budget(has('policy/v1beta1'), 'policy/v1beta1', 'policy/v1'),
       'old/Chart.yaml': chart('old'),
-      'old/templates/a.yaml': budget('true', 'policy/v1beta1', 'policy/v1'),
+      'old/templates/a.yaml': `${budget('true', 'policy/v1beta1', 'policy/v1')}# Its Pods drop all capabilities.`,
     });
     const actions = (args: string, input = '') =>
       check(args, input)
@@ -100,6 +100,41 @@ describe.each(['helm3', 'helm4'] as const)('with %s', (tool) => {
     expect(actions('-', run('helm', ['template', 'kind']).stdout)).toEqual(['warn']);
     expect(actions('--render beta')).toEqual(['warn']);
     expect(actions('--render old/Chart.yaml')).toEqual(['deny']);
+    expect(actions('-', run('helm', ['template', 'old']).stdout)).toEqual(['deny']);
+  });
+
+  it('nor is one that tests .Capabilities in an archive or in a named template', () => {
+    const asks = '.Capabilities.APIVersions.Has "policy/v1beta1"';
+    const { run, check } = withHelm({
+      'c/Chart.yaml': chart('shop'),
+      'db/Chart.yaml': chart('db'),
+      'db/templates/_a.tpl': `{{ define "isOld" }}{{ if ${asks} }}yes{{ end }}{{ end }}`,
+      'db/templates/a.yaml': budget('include "isOld" .', 'policy/v1beta1', 'policy/v1'),
+      'db/templates/b.yaml': 'apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata: {name: old}',
+    });
+    run('helm', ['package', 'db', '-d', 'c/charts']);
+    for (const path of ['db', 'c', 'c/charts/db-1.0.0.tgz']) {
+      expect(check(`--render ${path}`).of('removed-api'), path).toMatchObject([
+        { kind: 'PodDisruptionBudget', action: 'warn' },
+        { kind: 'Ingress', action: 'deny' },
+      ]);
+    }
+  });
+
+  it('a hook that runs before the install has the whole quota, and one after it has not', () => {
+    const hook = `apiVersion: batch/v1
+kind: Job
+metadata: {name: x, annotations: {helm.sh/hook: {{ .Values.hook }} }}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a, resources: {limits: {memory: 600Mi}}}]}}}`;
+    const { check } = withHelm({
+      'c/Chart.yaml': chart('shop'),
+      'c/templates/hook.yaml': hook,
+      'c/templates/web.yaml': pod('limits: {memory: 500Mi}'),
+      'quota.yaml': 'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q}\nspec: {hard: {limits.memory: 1Gi}}',
+    });
+    const overQuota = (when: string) => check(`--render c --state quota.yaml --set hook=${when}`).of('quota-fit');
+    expect(overQuota('pre-install')).toEqual([]);
+    expect(overQuota('post-install')).toMatchObject([{ kind: 'Job', action: 'deny' }]);
   });
 
   it('the chart gets the namespace, version, release, values and the CRDs of the state', () => {
