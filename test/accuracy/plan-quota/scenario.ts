@@ -234,7 +234,8 @@ export function generate(seed: number): Scenario {
     source,
     headroom: random.chance(0.9) ? 0 : 10,
     plimsoll: random.pick(['absent', 'absent', 'enforcing', 'trial'] as const),
-    hasMesh,
+    // Nothing shows the sidecar where no workload has run.
+    hasMesh: hasMesh && members.some(({ object }) => object.kind !== 'CronJob'),
     rollsAllAtOnce: random.chance(0.3),
     limitRanges,
     quotas: quotasOf(random),

@@ -39,6 +39,7 @@ export async function openStage(cluster: TestCluster, scenarios: Scenario[]) {
       await Promise.all([enforcing?.stop(), trial?.stop(), mutators.stop()]);
       await world.close();
       await api.delete(ref(crd.apiVersion, crd.kind, undefined, crd.metadata.name));
+      await eventually(async () => (await api.get(crd)).status === 404);
     },
   };
 }
