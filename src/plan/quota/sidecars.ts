@@ -37,7 +37,7 @@ function sidecarsByTreatment(consumers: readonly Consumer[], census: Census): Ma
     for (const list of LISTS) {
       for (const one of pods[0]?.spec[list].filter(({ isInjected }) => isInjected) ?? []) {
         const treatment = treatmentOf(workload, census);
-        const sidecars = found.get(treatment) ?? { initContainers: new Map(), containers: new Map() };
+        const sidecars: Sidecars = found.get(treatment) ?? { initContainers: new Map(), containers: new Map() };
         const known = sidecars[list].get(one.name)?.resources;
         const requests = greaterOfEach(known?.requests, one.resources.requests);
         const limits = greaterOfEach(known?.limits, one.resources.limits);
