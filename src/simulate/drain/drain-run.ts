@@ -24,7 +24,6 @@ export class DrainRun {
   readonly #run: SchedulerRun;
   readonly #replacements: Replacements;
   readonly #queue = new VacancyQueue();
-  #explained = 0;
 
   constructor(scene: DrainScene, run: SchedulerRun, pending: readonly PodRecord[]) {
     this.#scene = scene;
@@ -111,10 +110,14 @@ export class DrainRun {
 
   #strandingOf({ pod, demand, successor, obstacle }: Vacancy): Stranding {
     if (obstacle !== undefined) return obstacle;
-    const { effect } = this.findings.get(this.#scene.census.ownerOf(pod), 'stranded no-node') ?? {};
-    if (effect?.type === 'stranded') return effect.stranding;
-    const why = this.#explained++ < MOST_EXPLAINED ? this.#run.explain(demand) : undefined;
-    return { code: 'no-node', why, volumes: successor.volumes };
+    const { census, explained } = this.#scene;
+    const owner = census.ownerOf(pod);
+    const known = explained.get(owner);
+    if (known !== undefined) return known;
+    const why = explained.size < MOST_EXPLAINED ? this.#run.explain(demand) : undefined;
+    const stranding = { code: 'no-node', why, volumes: successor.volumes } as const;
+    explained.set(owner, stranding);
+    return stranding;
   }
 
   #reportStranded(vacancy: Vacancy, endsWithStep: boolean): void {

@@ -77,13 +77,9 @@ interface Entry extends Finding {
 export class Findings {
   readonly #byOwner = new Map<Owner, Map<string, Entry>>();
 
-  get(owner: Owner, kind: string): Finding | undefined {
-    return this.#byOwner.get(owner)?.get(kind);
-  }
-
   /** The one that says the same of the same owner. */
   like({ owner, effect }: Finding): Finding | undefined {
-    return this.get(owner, kindOf(effect));
+    return this.#byOwner.get(owner)?.get(kindOf(effect));
   }
 
   add(effect: Effect, owner: Owner, at: { readonly pod: string; readonly node: string }, isCertain = true): void {

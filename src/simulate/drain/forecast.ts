@@ -10,6 +10,7 @@ import { SimCluster } from '../sim-cluster.ts';
 import { Census } from './census.ts';
 import { DrainRun, isEvicted } from './drain-run.ts';
 import type { Effect, Finding, Findings } from './findings.ts';
+import type { DrainScene } from './replacements.ts';
 import { Successors, type DrainContext, type Successor } from './successors.ts';
 
 export interface Drain {
@@ -79,7 +80,8 @@ export function forecastDrain(
   const { cluster, facts } = context;
   const before = SimCluster.forkOf(snapshot);
   const census = new Census(cluster);
-  const scene = { cluster, facts, census, successors: new Successors(context, census) };
+  const successors = new Successors(context, census);
+  const scene: DrainScene = { cluster, facts, census, successors, explained: new Map() };
   const evicted = nodes.flatMap(({ name }) => before.podsOn(name).filter((pod) => isEvicted(pod, facts)));
   const pending = snapshot.list('Pod', '').filter(isUnscheduled);
   const provisioner = limitlessProvisioner(declaredPools, before);
@@ -100,7 +102,7 @@ export function forecastDrain(
     strands: answerOf(lists, 'stranded'),
     findings: merged(runs, new Set(retried.map(({ name }) => name))),
     evicted,
-    successors: [...scene.successors.all()],
+    successors: [...successors.all()],
     runs: runs.length,
   };
 }

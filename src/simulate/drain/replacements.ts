@@ -22,6 +22,8 @@ export interface DrainScene {
   readonly facts: DrainFacts;
   readonly census: Census;
   readonly successors: Successors;
+  /** Why an owner's Pod found no Node, in the first run in which it did not. */
+  readonly explained: Map<Owner, Stranding>;
 }
 
 /** In a shuffled run, how often a successor is so slow that the next evictions overtake it. */

@@ -52,7 +52,7 @@ function isBorneOut(plan: DrainPlan, { hangs, stranded }: Reality) {
   );
 }
 
-export async function trial(cluster: TestCluster, seed: number, mirrored: Mirror): Promise<Trial> {
+async function trial(cluster: TestCluster, seed: number, mirrored: Mirror): Promise<Trial> {
   const scenario = generate(seed, uniqueName(`drain-${seed}`));
   const stage = new Stage(cluster, scenario, mirrored);
   try {
