@@ -139,11 +139,11 @@ export class Stage {
       !pods.every((pod) => !pod.metadata.deletionTimestamp && (pod.status.phase === 'Running' || isUnschedulable(pod)))
     )
       return false;
-    const { metadata, status, spec } = isOfPods(app)
-      ? app.objects[0]
-      : await must(this.#cluster.api.get(app.objects[0]));
-    if (rolls(app) && status.observedGeneration !== metadata.generation && pods.length > 0 && app.kind === 'Deployment')
-      return false;
+    const { spec } = rolls(app) ? await must(this.#cluster.api.get(app.objects[0])) : app.objects[0];
+    const markOf = (pod: any) => pod?.metadata.annotations?.[RESTARTED];
+    // On a busy machine a controller may not have begun the restart yet.
+    if (pods.some((pod) => markOf(pod) !== markOf(spec.template)))
+      return pods.some(isUnschedulable) || !(await this.tryPod(app)).ok;
     if (pods.length >= (await this.wantedBy(app))) return true;
     const waitsItsTurn = spec.podManagementPolicy === 'OrderedReady' && pods.some(isUnschedulable);
     return waitsItsTurn || !(await this.tryPod(app)).ok;
