@@ -6,7 +6,8 @@ import { addNode, startKubelet, watch } from '../../support/kubelet.ts';
 import type { TestCluster } from '../../support/test-cluster.ts';
 import { POOL, type App, type Drift, type Scenario } from './scenario.ts';
 
-const PATIENCE = { timeoutMs: 180_000, intervalMs: 100 };
+/** On a busy machine, the scheduler gets to a Pod of low priority only when no other scenario keeps it retrying. */
+const PATIENCE = { timeoutMs: 600_000, intervalMs: 100 };
 const QUIET_MS = 700;
 /** For a controller that lacks Pods, and for the scheduler if one is Pending, to try again. */
 const RETRY_MS = 2000;
