@@ -278,7 +278,7 @@ describe('quotas', () => {
     });
   });
 
-  test('stall no restart on account of a policy without which the Pods are refused', async () => {
+  test('do not blame the policy for a restart that the count of Pods stalls', async () => {
     expect((await planFor([running('web', ['n']), quota({ pods: 1, memory: '1Gi' })])).stalledRestarts).toEqual([]);
   });
 

@@ -111,17 +111,27 @@ function shortfallsOf(sum: QuotaSum, pick: (a: Milli, b: Milli) => Milli): Milli
   });
 }
 
+/** Pods that only the policy gets admitted are compared with those that run today. */
+function withRefusedAsToday(sum: QuotaSum): QuotaSum {
+  const shares = sum.shares.map((share): Share => {
+    const { demand, held } = share;
+    const { current, wanted } = demand.group;
+    if (demand.isAdmitted || current.length === 0) return share;
+    return { ...share, demand: { ...demand, most: wanted }, dearest: held / BigInt(current.length) };
+  });
+  return { ...sum, shares };
+}
+
 /** A rolling restart runs old and new Pods side by side. Only those that the policy stalls are told. */
 export function stalledRestartsUnder({ enforced, unpatched }: Comparison): StalledRestart[] {
   if (overflows(enforced.most, enforced)) return [];
   const atWorst = shortfallsOf(enforced, larger);
   if (atWorst.every((lacking) => lacking === 0n)) return [];
-  const [atBest, anyway] = [shortfallsOf(enforced, smaller), shortfallsOf(unpatched, larger)];
+  const [atBest, anyway] = [shortfallsOf(enforced, smaller), shortfallsOf(withRefusedAsToday(unpatched), larger)];
   const { limit } = enforced;
   return enforced.shares.flatMap(({ demand }, index): StalledRestart[] => {
     const lacking = atWorst[index] ?? 0n;
-    const stallsAnyway = anyway[index] !== 0n || unpatched.shares[index]?.demand.isAdmitted === false;
-    if (lacking === 0n || stallsAnyway) return [];
+    if (lacking === 0n || anyway[index] !== 0n) return [];
     const certain = atBest[index] !== 0n;
     const outcome = certain ? 'will never finish' : 'will never finish if the other workloads restart first';
     return [
