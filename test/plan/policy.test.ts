@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { recounted } from '../../src/plan/policy/quota-sums.ts';
+import { stateOf } from '../rules/cases.ts';
 import { account, container, deployment, limitRange, quota, roleBinding, sized, workload } from '../support/objects.ts';
 import { controlledBy, node, requesting, runningPod } from '../support/running.ts';
 import { defaults, on, planFor, running, TOKEN, unschedulable, within } from './policy-state.ts';
@@ -280,6 +282,14 @@ describe('quotas', () => {
 
   test('do not blame the policy for a restart that the count of Pods stalls', async () => {
     expect((await planFor([running('web', ['n']), quota({ pods: 1, memory: '1Gi' })])).stalledRestarts).toEqual([]);
+  });
+
+  test("count a cluster's Pods themselves where the status lags", () => {
+    const lagging = { ...quota({ pods: 2 }), status: { used: { pods: 2 } } };
+    const { snapshot } = stateOf([runningPod('only', 'n', sized()), lagging]);
+    const [stored] = snapshot.list('ResourceQuota', '');
+    const limit = { quota: stored!, key: 'pods', hard: 2000n, used: 2000n };
+    expect([true, false].map((listsAll) => recounted(limit, snapshot, listsAll).used)).toEqual([1000n, 2000n]);
   });
 
   test('may overflow where two LimitRanges give different defaults', async () => {

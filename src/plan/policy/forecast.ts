@@ -17,7 +17,7 @@ import { groupsIn, keyOf, type Group } from './groups.ts';
 import { optionsOf, poolNamer } from './node-pools.ts';
 import { pendingOf } from './pending.ts';
 import { leftBy, place, type Left, type Nodes } from './placement.ts';
-import { sumOf, withinQuotas } from './quota-sums.ts';
+import { recounted, sumOf, withinQuotas } from './quota-sums.ts';
 import { overflowOf, stalledRestartsUnder, type Comparison } from './quotas.ts';
 import { requestsByPool, requestsIn } from './requests.ts';
 import type { PendingPods, PolicyPlan, StalledRestart } from './result.ts';
@@ -28,6 +28,8 @@ import type { WrittenPods } from './written.ts';
 export interface Question extends Scope {
   readonly written: WrittenPods;
   readonly poolLabel: string | undefined;
+  /** False for state files, which may hold only some. */
+  readonly listsAllPods: boolean;
 }
 
 export interface Forecast extends Omit<PolicyPlan, 'verdict' | 'policy' | 'notes'> {
@@ -54,7 +56,7 @@ interface NodeForecast {
 function forecastNamespace(
   namespace: string,
   written: WrittenPods,
-  environment: ReplacementEnvironment,
+  environment: ReplacementEnvironment & Pick<Question, 'listsAllPods'>,
 ): NamespaceForecast {
   const { kubernetesMinor } = environment.snapshot;
   const groups = groupsIn(namespace, written, environment);
@@ -64,6 +66,7 @@ function forecastNamespace(
   ];
   const comparisons = limitsIn(namespace, new PodPredictor(environment).simulationContext())
     .filter(({ key }) => countsPods(key) || measureOf(key) !== undefined)
+    .map((limit) => recounted(limit, environment.snapshot, environment.listsAllPods))
     .map((limit): Comparison => ({ enforced: sumOf(limit, asked), unpatched: sumOf(limit, plain) }));
   return {
     namespace,
@@ -126,12 +129,12 @@ function distinct<T>(items: readonly T[], identityOf: (item: T) => string): T[] 
 
 /** Replaces every Pod of these namespaces under the environment's policy. */
 export function forecast(
-  { namespaces, others, written, poolLabel }: Question,
+  { namespaces, others, written, poolLabel, listsAllPods }: Question,
   base: Environment,
   onProgress: OnProgress,
 ): Forecast {
   const { snapshot, policy } = base;
-  const environment = { ...base, refusers: [limitRange, quotaFit] };
+  const environment = { ...base, listsAllPods, refusers: [limitRange, quotaFit] };
   const all = namespaces.map((namespace, done) => {
     onProgress(() => `Replacing Pods: ${done} of ${count(namespaces.length, 'namespace')} done`);
     return forecastNamespace(namespace, written, environment);

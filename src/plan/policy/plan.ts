@@ -118,7 +118,7 @@ export async function planPolicy(
   const cluster = withKnownNodePools(await readPlanCluster(options, needs, onProgress));
   const { snapshot } = cluster;
   const scope = scopeOf(cluster, options);
-  const question = { ...scope, written, poolLabel: options.poolLabel };
+  const question = { ...scope, written, poolLabel: options.poolLabel, listsAllPods: options.state === undefined };
   const { groups, ...found } = forecast(question, { snapshot, policy, now }, onProgress);
   refuseRuleFailures(groups);
   const plan: PolicyPlan = {

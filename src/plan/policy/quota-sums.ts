@@ -1,6 +1,8 @@
 import { podUsage } from '../../kube/admission/quota.ts';
 import { larger, smaller, type Milli } from '../../kube/core/quantity.ts';
 import { usageOf, type QuotaLimit } from '../../simulate/quota/usage.ts';
+import { usageCounter } from '../../snapshot/quota-usage.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import type { Demand } from './demand.ts';
 
 /** What one group takes under one limit. */
@@ -23,6 +25,14 @@ export interface QuotaSum {
   /** What all new Pods need of that, at least and at most. */
   readonly least: Milli;
   readonly most: Milli;
+}
+
+/** A quota's status can overstate its usage until the next resync. Only a live cluster is sure to list every Pod. */
+export function recounted(limit: QuotaLimit, snapshot: Snapshot, listsAllPods: boolean): QuotaLimit {
+  const { quota, key } = limit;
+  return listsAllPods
+    ? { ...limit, used: usageCounter(quota, (kind) => snapshot.list(kind, quota.namespace))(key) }
+    : limit;
 }
 
 export function sumOf(limit: QuotaLimit, demands: readonly Demand[]): QuotaSum {
