@@ -1,6 +1,7 @@
 import { request } from 'node:https';
 import { createInterface } from 'node:readline';
-import { must, ref } from './api-client.ts';
+import { must, ref, type ApiResponse } from './api-client.ts';
+import { eventually } from './eventually.ts';
 import type { TestCluster } from './test-cluster.ts';
 
 /** On a Pod: `never` keeps it running but unready, and `succeeded` finishes it. */
@@ -52,6 +53,12 @@ export function watch({ access }: TestCluster, path: string, onEvent: (type: str
   };
 }
 
+/** A busy API server drops connections and answers 429, and nothing else would bring the Pod up again. */
+function insist(call: () => Promise<ApiResponse>, signal: AbortSignal) {
+  const isAnswered = ({ status }: ApiResponse) => status !== 429 && status < 500;
+  return eventually(() => call().then(isAnswered), { intervalMs: 500, signal });
+}
+
 /**
  * Stands in for the kubelets: bound Pods become ready at once, or after `beforeReady`. Deleted ones vanish, and those that are to succeed do,
  * once `beforeEnd` has passed. Returns what stops it.
@@ -63,7 +70,8 @@ export function startKubelet(
   beforeReady: (pod: any) => Promise<unknown> | undefined = () => undefined,
 ) {
   const { api } = cluster;
-  return watch(cluster, '/api/v1/pods', (type, pod) => {
+  const stopping = new AbortController();
+  const stopWatching = watch(cluster, '/api/v1/pods', (type, pod) => {
     onEvent?.(type, pod);
     if (type === 'DELETED' || !pod.spec.nodeName) return;
     const { namespace, name, uid, labels = {}, deletionTimestamp, deletionGracePeriodSeconds } = pod.metadata;
@@ -72,7 +80,9 @@ export function startKubelet(
     if (deletionTimestamp) {
       if (labels[LINGER_LABEL] || deletionGracePeriodSeconds === 0) return;
       const remove = () => api.request('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } });
-      beforeEnd(pod).then(remove).catch(ignore);
+      beforeEnd(pod)
+        .then(() => insist(remove, stopping.signal))
+        .catch(ignore);
     } else if (pod.status.phase === 'Pending') {
       const readiness = labels[READINESS_LABEL];
       const ready = {
@@ -84,7 +94,13 @@ export function startKubelet(
       const contentType = 'application/strategic-merge-patch+json';
       const report = () => api.request('PATCH', `${path}/status`, { metadata: { uid }, status }, { contentType });
       const wait = readiness === 'succeeded' ? beforeEnd(pod) : beforeReady(pod);
-      (wait ? wait.then(report) : report()).catch(ignore);
+      Promise.resolve(wait)
+        .then(() => insist(report, stopping.signal))
+        .catch(ignore);
     }
   });
+  return () => {
+    stopping.abort();
+    stopWatching();
+  };
 }

@@ -9,11 +9,13 @@ import { generate } from './scenario.ts';
 import { openStage, type Stage } from './stage.ts';
 import { Team } from './team.ts';
 
-const SIDE_BY_SIDE = 100;
+const SIDE_BY_SIDE = 25;
 /** Every fifth scenario also runs under this share of the printed requests, in percent. */
 const SMALLER = 60;
 /** A workload is stuck once waking it this often in a row has changed no Pod. */
 const IDLE_WAKES = 2;
+/** A busy machine gets longer where the quota has refused nothing, or a Pod is still on its way. */
+const PATIENT_WAKES = 10;
 const MEASURED = ['cpu', 'requests.cpu', 'memory', 'requests.memory'];
 
 interface Run {
@@ -45,9 +47,16 @@ async function finish(cluster: TestCluster, stage: Stage, runs: Run[], step: str
       if (late.length === 0) return;
       const idle = since === Infinity || lastChangeIn(one.team.namespace) >= since ? 0 : idleWakes.get(one)! + 1;
       idleWakes.set(one, idle);
-      if (idle >= IDLE_WAKES)
-        return void one.faults.push(...late.map(({ metadata }) => `${metadata.name} is stuck in "${step}"`));
-      one.wasWoken ||= stage.refusals.all(one.team.namespace).length > 0;
+      const wasRefused = stage.refusals.all(one.team.namespace).length > 0;
+      if (idle >= IDLE_WAKES) {
+        const underWay = await one.team.podsUnderWay();
+        if (idle >= PATIENT_WAKES || (wasRefused && underWay.length === 0))
+          return void one.faults.push(
+            ...late.map(({ metadata, status }) => `${metadata.name} is stuck in "${step}": ${JSON.stringify(status)}`),
+            ...underWay.map(({ metadata, status }) => `Pod ${metadata.name} is left at ${JSON.stringify(status)}`),
+          );
+      }
+      one.wasWoken ||= wasRefused;
       for (const object of late) await wake(cluster, object);
       waiting.push(one);
     });

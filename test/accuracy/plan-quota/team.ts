@@ -151,6 +151,12 @@ export class Team {
       await must(this.cluster.api.patch(object, { spec: { template } }, { namespace: this.namespace }));
   }
 
+  /** The Pods that the scheduler or the stand-in kubelet has yet to deal with. */
+  async podsUnderWay() {
+    const pods = await this.#list('v1', 'Pod');
+    return pods.filter(({ metadata, status }) => metadata.deletionTimestamp || status.phase === 'Pending');
+  }
+
   /** The workloads that lack a Pod, or still have an old one, by their controllers' own account. */
   async unfinished() {
     const objects = this.scenario.members.map(({ object }) =>
