@@ -1,7 +1,8 @@
-import { MalformedError, type JsonObject } from '../../base/decode.ts';
+import { isJsonObject, MalformedError, type JsonObject } from '../../base/decode.ts';
 import { InputError } from '../../base/input-error.ts';
-import { joinWords } from '../../base/wording.ts';
+import { joinWords, nameSome } from '../../base/wording.ts';
 import { identify } from '../../kube/core/identity.ts';
+import { describeObject } from '../../kube/core/reference.ts';
 import { NATIVE_WORKLOAD_KINDS, WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { refuseFragments } from '../../manifests/fragments.ts';
 import { loadManifests, type Manifest } from '../../manifests/load.ts';
@@ -54,6 +55,8 @@ const OPTIONAL_KINDS: readonly KindName[] = [
   ...WORKLOAD_KINDS.filter((kind) => !NATIVE_WORKLOAD_KINDS.includes(kind)),
 ];
 
+const SIZED_KINDS: ReadonlySet<KindName | undefined> = new Set([...KINDS, ...WORKLOAD_KINDS]);
+
 const NOT_BUILT =
   'Kustomizations and their patches were not applied. To size their result: kustomize build FOLDER | plimsoll plan quota -';
 
@@ -72,10 +75,13 @@ function kindOf(object: JsonObject): KindName | undefined {
   return kindNameOf(group, kind);
 }
 
+function bearsOnQuota(object: JsonObject): boolean {
+  return SIZED_KINDS.has(kindOf(object));
+}
+
 /** Charts also put Roles and Services into other namespaces, which take nothing of a quota's. */
 function namespacesIn(objects: readonly JsonObject[]): string[] {
-  const sized = new Set<KindName | undefined>([...KINDS, ...WORKLOAD_KINDS]);
-  const named = objects.filter((one) => sized.has(kindOf(one))).map((one) => identify(one, '').namespace);
+  const named = objects.filter(bearsOnQuota).map((one) => identify(one, '').namespace);
   return [...new Set(named)].filter(Boolean).toSorted();
 }
 
@@ -88,6 +94,33 @@ function onlyNamespace(names: readonly string[], holder: string): string | undef
 function identityKey(object: JsonObject): string {
   const { group, kind, name } = identify(object, '');
   return `${group}/${kind}/${name}`;
+}
+
+/** Each manifest with a `generateName` makes an object of its own, so those that share one are numbered. */
+function withDistinctNames(manifests: readonly Manifest[]): Manifest[] {
+  const seen = new Map<string, number>();
+  return manifests.map((manifest) => {
+    const { object } = manifest;
+    const { metadata } = object;
+    if (!isJsonObject(metadata) || metadata['name'] || !metadata['generateName']) return manifest;
+    const serial = (seen.get(identityKey(object)) ?? 0) + 1;
+    seen.set(identityKey(object), serial);
+    const name = `${identify(object, '').name}${serial}`;
+    return serial === 1 ? manifest : { ...manifest, object: { ...object, metadata: { ...metadata, name } } };
+  });
+}
+
+/** A folder may hold one workload in a small and a large size, for two environments. */
+function notesOnRepeats(manifests: readonly Manifest[]): string[] {
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { object } of manifests.filter((one) => bearsOnQuota(one.object))) {
+    if (seen.has(identityKey(object))) repeated.add(describeObject(identify(object, '')));
+    seen.add(identityKey(object));
+  }
+  if (repeated.size === 0) return [];
+  return [
+    `The manifests define ${nameSome([...repeated])} more than once; only what applying them in order leaves is counted.`,
+  ];
 }
 
 export async function readInput(
@@ -121,7 +154,7 @@ export async function readInput(
   const namespace = chosen ?? cluster?.defaultNamespace ?? 'default';
 
   const belongs = (object: JsonObject): boolean => ['', namespace].includes(identify(object, namespace).namespace);
-  const manifests = all.filter(({ object }) => belongs(object));
+  const manifests = withDistinctNames(all.filter(({ object }) => belongs(object)));
   const others = ofManifests.filter((one) => one !== namespace);
   if (others.length > 0) {
     const quoted = joinWords(others.map((name) => `"${name}"`));
@@ -143,7 +176,7 @@ export async function readInput(
     isNamed: chosen !== undefined || cluster?.snapshot.isLive === true,
     quotaObjects: new Map(quotas.map((object) => [identify(object, namespace).name, object])),
     manifests,
-    notes: [...(cluster?.notes ?? []), ...notes],
+    notes: [...(cluster?.notes ?? []), ...notes, ...notesOnRepeats(manifests)],
   };
 }
 

@@ -1,8 +1,18 @@
 import { EMPTY_MAP, merged, own, type JsonObject } from '../../base/decode.ts';
-import { tightest } from '../../kube/admission/bound-violations.ts';
+import { boundViolations, tightest } from '../../kube/admission/bound-violations.ts';
 import type { Bounds, LimitRange } from '../../kube/admission/limit-range.ts';
 import { withLimitRangeDefaults } from '../../kube/admission/native-defaults.ts';
-import { formatQuantity, larger, parseQuantity, roundDown, smaller, type Milli } from '../../kube/core/quantity.ts';
+import {
+  divideRoundingUp,
+  formatQuantity,
+  larger,
+  ONE,
+  parseQuantity,
+  roundDown,
+  roundUp,
+  smaller,
+  type Milli,
+} from '../../kube/core/quantity.ts';
 import { amountOf, type ResourceList, type Resources, type Side } from '../../kube/core/resources.ts';
 import { containersOf, type PodSpec } from '../../kube/pod/pod.ts';
 import { addsFault } from '../../rules/resources/fill.ts';
@@ -43,6 +53,15 @@ function largestUnlimitedRequest(pods: readonly PodSpec[], resource: string): Mi
   return most;
 }
 
+/** The least request that every `maxLimitRequestRatio` allows beside a limit. */
+function leastRequestFor(limit: Milli, resource: string, bounds: readonly Bounds[]): Milli {
+  return bounds
+    .map(({ maxLimitRequestRatio }) => amountOf(maxLimitRequestRatio, resource))
+    .map((ratio) => (ratio ? roundUp(divideRoundingUp(limit * ONE, ratio), resource) : 0n))
+    .reduce(larger, 0n);
+}
+
+/** The defaults to try for one resource, from the most wished to the smallest. */
 function* candidates(
   resource: string,
   needsLimit: boolean,
@@ -67,12 +86,33 @@ function* candidates(
   const ceiling = tightest(bounds, 'Pod', 'max', resource)?.amount;
   const start = ceiling === undefined ? wished('limits') : smaller(wished('limits'), ceiling);
   for (const limit of halvings(start, floor, resource)) {
-    for (const request of requests) yield { requests: list(smaller(request, limit)), limits: list(limit) };
+    const least = offered ?? leastRequestFor(limit, resource, bounds);
+    for (const request of new Set(requests.map((one) => smaller(larger(one, least), limit))))
+      yield { requests: list(request), limits: list(limit) };
   }
 }
 
 function breaksNoPod(defaults: Resources, pods: readonly PodSpec[], bounds: readonly Bounds[]): boolean {
   return pods.every((spec) => !addsFault(spec, withLimitRangeDefaults(spec, defaults), bounds));
+}
+
+/** A bound such as `max` refuses a Pod that has no limit, so a default that merely adds no fault may leave it refused. */
+function bestOf(
+  offers: Iterable<Resources>,
+  resource: string,
+  pods: readonly PodSpec[],
+  bounds: readonly Bounds[],
+): Resources | undefined {
+  let [best, fewest]: [Resources | undefined, number] = [undefined, Infinity];
+  for (const offer of offers) {
+    if (!breaksNoPod(offer, pods, bounds)) continue;
+    const refused = pods.filter((spec) =>
+      boundViolations(withLimitRangeDefaults(spec, offer), bounds).some((one) => one.resource === resource),
+    ).length;
+    if (refused === 0) return offer;
+    if (refused < fewest) [best, fewest] = [offer, refused];
+  }
+  return best;
 }
 
 /** Defaults for the values that quotas demand, each as `requests.cpu` is written. One that would break a Pod is left out. */
@@ -83,11 +123,8 @@ export function defaultsFor(demanded: ReadonlySet<string>, surroundings: Surroun
     const lacking = surroundings.pods.filter((spec) =>
       containersOf(spec).some(({ container }) => own(container.resources.limits, resource) === undefined),
     );
-    const fitting = (needsLimit: boolean): Resources | undefined => {
-      for (const one of candidates(resource, needsLimit, surroundings))
-        if (breaksNoPod(one, lacking, bounds)) return one;
-      return undefined;
-    };
+    const fitting = (needsLimit: boolean): Resources | undefined =>
+      bestOf(candidates(resource, needsLimit, surroundings), resource, lacking, bounds);
     const fits =
       (demanded.has(`limits.${resource}`) ? fitting(true) : undefined) ??
       (demanded.has(`requests.${resource}`) ? fitting(false) : undefined);

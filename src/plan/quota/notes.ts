@@ -1,16 +1,17 @@
 import { isJsonObject } from '../../base/decode.ts';
 import { joinWords, nameSome } from '../../base/wording.ts';
 import { identify } from '../../kube/core/identity.ts';
-import { describeObject } from '../../kube/core/reference.ts';
+import { describeObject, isKind, POD } from '../../kube/core/reference.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
-import { hasTemplate } from '../../kube/workload/workload.ts';
+import { hasTemplate, type Workload } from '../../kube/workload/workload.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import type { ChosenPolicy } from '../../report/policy.ts';
 import { podLabelsOf } from '../../simulate/controller/pod-labels.ts';
 import { callsPlimsoll, otherMutatorsOf } from '../../simulate/pod/other-mutators.ts';
 import { lacksMaximum } from '../../simulate/quota/vertical.ts';
+import { injectionSwitches } from '../../simulate/pod/stored-injection.ts';
 import { kindNameOf } from '../../snapshot/kinds.ts';
-import { autoscalersWithoutPods, type Consumer } from './consumers.ts';
+import { autoscalersWithoutPods, type Census, type Consumer } from './consumers.ts';
 import type { QuotaInput } from './input.ts';
 import { isSized } from './need.ts';
 import { namesOf, statedNeeds } from './problems.ts';
@@ -24,17 +25,32 @@ function about(names: readonly string[], sentence: (names: string) => string): s
   return names.length === 0 ? [] : [sentence(nameSome(names))];
 }
 
+/** Where the webhooks are not known, a switch such as `istio-injection: enabled` still tells of one. */
+function mayBeInjected(workload: Workload, { namespace, context: { cluster } }: Census): boolean {
+  if (otherMutatorsOf({ namespace, labels: podLabelsOf(workload) }, cluster, undefined).length > 0) return true;
+  if (cluster.coverage('MutatingWebhookConfiguration') === 'complete') return false;
+  const ofPod = injectionSwitches(workload.template).flat();
+  const ofNamespace = Object.entries(cluster.bestEffort('Namespace').get('', namespace)?.labels ?? {}).filter(([key]) =>
+    /inject/i.test(key),
+  );
+  return (ofPod.length > 0 ? ofPod : ofNamespace).some(([, value]) => /^(?:true|enabled)$/i.test(value));
+}
+
+/** What makes its Pods or, for a Job, makes more Jobs, where no template tells how many there will be. */
+function unknownMakerOf({ object, workload, staying, finished }: Consumer): string[] {
+  if (workload !== undefined) {
+    return workload.type.pods === 'to-completion' && workload.owner ? [describeObject(workload.owner)] : [];
+  }
+  return !isKind(object, POD) && staying.length + finished > 0 ? [describeObject(object)] : [];
+}
+
 function onConsumers({ consumers, census }: Sizing): string[] {
-  const {
-    namespace,
-    nodes,
-    context: { cluster },
-  } = census;
+  const { nodes, context } = census;
   const where = (holds: (one: Consumer) => boolean, sentence: (names: string) => string): string[] => {
     const found = consumers.filter(holds);
     return found.length === 0 ? [] : [sentence(namesOf(found))];
   };
-  const guessesNodes = cluster.coverage('Node') !== 'complete' && nodes === undefined;
+  const guessesNodes = context.cluster.coverage('Node') !== 'complete' && nodes === undefined;
   const hasSidecar = ({ pods }: Consumer): boolean =>
     pods.some(({ spec }) => containersOf(spec).some(({ container }) => container.isInjected));
   const mayGetSidecar = (one: Consumer): boolean =>
@@ -42,14 +58,22 @@ function onConsumers({ consumers, census }: Sizing): string[] {
     one.most > 0 &&
     isUnseen(one) &&
     !hasSidecar(one) &&
-    otherMutatorsOf({ namespace, labels: podLabelsOf(one.workload) }, cluster, undefined).length > 0;
+    mayBeInjected(one.workload, census);
   const lacksClass = ({ most, pods }: Consumer): boolean =>
     most > 0 && pods.some(({ spec }) => Boolean(spec.runtimeClassName) && spec.overhead === undefined);
   return [
     ...where(
       ({ workload }) => guessesNodes && workload?.type.pods === 'per-node',
       (names) =>
-        `The Nodes are not known, so ${names} got as many Pods as now, or else one; give their number with --nodes.`,
+        `The Nodes are not known, so room is kept only for the present Pods of ${names}, or for one; give the number of Nodes with --nodes.`,
+    ),
+    ...where(
+      ({ workload, most }) => most === 0 && workload?.type.pods === 'per-node',
+      (names) => `No room is kept for ${names}, whose Pods no Node takes now; give the Nodes to come with --nodes.`,
+    ),
+    ...where(
+      ({ workload, most }) => most === 0 && workload?.job?.finished === true && workload.owner === undefined,
+      (names) => `No room is kept for another run of what has finished: ${names}.`,
     ),
     ...where(
       ({ workload, most }) =>
@@ -59,7 +83,7 @@ function onConsumers({ consumers, census }: Sizing): string[] {
     ...where(
       ({ workload, most }) => most > 0 && workload?.type.pods === 'scheduled' && !workload.pacing.takesTurns,
       (names) =>
-        `Runs of ${names} may overlap, as concurrencyPolicy is not Forbid; more of them than now may have to wait.`,
+        `A run of ${names} can start before the last one's Pods are gone, as concurrencyPolicy is not Forbid, and may then have to wait for room.`,
     ),
     ...where(
       ({ vpa, pods }) => vpa !== undefined && pods.some(({ spec }) => lacksMaximum(spec, vpa)),
@@ -91,6 +115,10 @@ function onUncounted({ manifests }: QuotaInput, { consumers, census }: Sizing): 
     ...about(
       [...custom, ...bare.map(describeObject)],
       (names) => `Any Pods that will be made for ${names} are not counted.`,
+    ),
+    ...about(
+      [...new Set(consumers.flatMap(unknownMakerOf))],
+      (names) => `The Pods of ${names} count only as they run now, with no room for a rollout or for further runs.`,
     ),
     ...about(
       autoscalersWithoutPods(consumers, census).map(describeObject),

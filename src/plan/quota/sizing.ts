@@ -54,17 +54,25 @@ function censusOf(
   return { namespace, nodes, predictions, context: predictions.context };
 }
 
-/** Every Pod that may be made, also once a workload is resumed. Consumers that are alike share their list. */
-export function podsOf(consumers: readonly Consumer[]): PossiblePod[] {
-  const makers = consumers.filter(
-    ({ most, workload }) => most > 0 || (workload !== undefined && !workload.job?.finished),
-  );
-  return [...new Set(makers.map(({ pods }) => pods))].flat();
+/** Every Pod that may be made, also once a workload is resumed or a finished Job, such as a Helm hook, runs again. */
+function podsOf(consumers: readonly Consumer[]): PossiblePod[] {
+  // Consumers that are alike share their list.
+  return [...new Set(consumers.map(({ pods }) => pods))].flat();
 }
 
 /** The values, such as `requests.cpu`, without which the limits refuse this Pod. */
 export function lackedBy({ spec, charge }: PossiblePod, limits: readonly QuotaLimit[]): string[] {
   return unspecifiedValues(limits, spec, charge).map(({ side, resource }) => `${side}.${resource}`);
+}
+
+function valuesToDefault(pods: readonly PossiblePod[], limits: readonly QuotaLimit[]): Set<string> {
+  const lacked = pods.flatMap((pod) => lackedBy(pod, limits));
+  if (lacked.length === 0) return new Set();
+  // A default request takes a Pod out of the BestEffort class, and so under the quotas for the others.
+  const promoted = pods
+    .filter(({ charge }) => charge.bestEffort)
+    .flatMap((pod) => lackedBy({ ...pod, charge: { ...pod.charge, bestEffort: false } }, limits));
+  return new Set([...lacked, ...promoted]);
 }
 
 function hasClaims(consumers: readonly Consumer[], stored: number): boolean {
@@ -87,16 +95,8 @@ export function sizeQuota(input: QuotaInput, options: SizingOptions): Sizing {
   const keyed = drafts.map((draft): [Draft, QuotaLimit[]] => [draft, limitsOf(draft, pods, usesClaims)]);
   const limits = keyed.flatMap(([, ofDraft]) => ofDraft);
 
-  // A default request takes a Pod out of the BestEffort class, and so under the quotas for the others.
-  const demanded = new Set(pods.flatMap((pod) => lackedBy(pod, limits)));
-  if (demanded.size > 0) {
-    for (const pod of pods.filter(({ charge }) => charge.bestEffort)) {
-      for (const value of lackedBy({ ...pod, charge: { ...pod.charge, bestEffort: false } }, limits))
-        demanded.add(value);
-    }
-  }
   const ranges = snapshot.list('LimitRange', namespace);
-  const defaults = defaultsFor(demanded, {
+  const defaults = defaultsFor(valuesToDefault(pods, limits), {
     pods: pods.map(({ spec }) => spec),
     ranges,
     ofPolicy: first.predictions.defaults(),

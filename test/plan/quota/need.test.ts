@@ -121,6 +121,13 @@ describe('Jobs and CronJobs', () => {
     expect((await rowOf([app('a', 1, { parallelism: 5, completions: 2 }, 'Job')]))[0]).toBe('2');
   });
 
+  test('manifests that share a generateName each count', async () => {
+    const unnamed = (object: any) => ({ ...object, metadata: { generateName: 'run-' } });
+    const manifests = [app('a', 1, {}, 'Job'), app('b', 2, {}, 'Job'), pod(cpu(4)), pod(cpu(8))].map(unnamed);
+    const { row, notes } = await plan({ manifests });
+    expect([row()[0], notes]).toEqual(['15', []]);
+  });
+
   test('runs that overlap now are counted once each, and finished ones not at all', async () => {
     const done = runOf('done', { conditions: [{ type: 'Complete', status: 'True' }] });
     const pods = [{ ...pod(cpu(1), { name: 'done', ...ownedBy(done) }), status: { phase: 'Succeeded' } }];

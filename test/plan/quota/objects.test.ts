@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { limitRange, pod, quota, sized, workload } from '../../support/objects.ts';
+import { container, limitRange, pod, quota, sized, workload } from '../../support/objects.ts';
 import { app, cpu, hpa, plan, running } from './plan.ts';
 
 const bare = workload('StatefulSet', sized(), {}, 'bare');
@@ -105,6 +105,32 @@ describe('the LimitRange', () => {
       '100m',
       '6',
     ]);
+  });
+
+  test('keeps Pods within the bounds that demand a limit', async () => {
+    const bounds = [
+      limitRange({ maxLimitRequestRatio: { cpu: 2 } }),
+      limitRange({ type: 'Pod', max: { memory: '600Mi' } }, 'pods'),
+    ];
+    const pair = workload('Deployment', { containers: ['a', 'b'].map((name) => container({}, name)) }, {}, 'pair');
+    const { defaults, problems } = await plan({
+      state: [quota({ 'limits.cpu': 100, 'limits.memory': '100Gi' }), ...bounds],
+      manifests: [pair, app('web', '300m')],
+      policy: { maxMode: 'audit' },
+    });
+    expect(defaults).toMatchObject({ default: { cpu: '500m', memory: '256Mi' }, defaultRequest: { cpu: '250m' } });
+    expect(problems.filter(({ isCured }: any) => !isCured)).toEqual([]);
+  });
+
+  test('lets a finished Job run again, and the quota demands no limit of it', async () => {
+    const limited = workload('StatefulSet', sized({ limits: { cpu: 1, memory: '1Gi' } }));
+    const status = { conditions: [{ type: 'Complete', status: 'True' }] };
+    const { defaults, proposed, notes } = await plan({
+      state: [limited, { ...workload('Job', sized(), {}, 'migrate'), status }],
+    });
+    expect(defaults.defaultRequest).toEqual({ cpu: '100m', memory: '128Mi' });
+    expect(proposed).toEqual({ 'requests.cpu': '1', 'requests.memory': '1Gi', pods: '1' });
+    expect(notes).toEqual(['No room is kept for another run of what has finished: Job "migrate".']);
   });
 
   test('is left without a default that would make some Pod invalid, which is trouble that lasts', async () => {
