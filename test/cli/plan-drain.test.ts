@@ -11,8 +11,10 @@ const items = [
   ...deployment('web', ['node-a']),
   pdb('web', { minAvailable: 1 }, 'web\u001b[2J'),
 ];
-const drain = (args: string) =>
-  plimsoll(`plan drain ${args} --state -`, { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+const drain = (args: string, objects = items) =>
+  plimsoll(`plan drain ${args} --state -`, {
+    input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
+  });
 
 test('a hang exits 1, and names from the cluster stay text', () => {
   const { status, stdout } = drain('node/node-a');
@@ -27,6 +29,14 @@ test.each([
   ['', 'name a Node'],
 ])('plan drain %s exits 2', (args, message) => {
   expect(drain(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+test.each([
+  ['no Pods', items.filter(({ kind }) => kind !== 'Pod')],
+  ['no status.phase for Pod default/web-v1-0', items.map((one) => (one.kind === 'Pod' ? { ...one, status: {} } : one))],
+])('a state with %s exits 2, since a hang would pass for fine', (lack, objects) => {
+  const stderr = expect.stringContaining(`the state has ${lack}`);
+  expect(drain('node-a', objects)).toMatchObject({ status: 2, stdout: '', stderr });
 });
 
 test.each([

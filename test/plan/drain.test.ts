@@ -277,3 +277,108 @@ describe('several Nodes', () => {
     expect(plan.stranded[0]?.remedy).toContain('uncordon Node "b"');
   });
 });
+
+describe('the remedy for a budget', () => {
+  const web = (...nodes: string[]) => deployment('web', nodes);
+  const bare = runningPod('web', 'a', requesting(1), { labels: { app: 'web' } });
+  const failed = { ...runningPod('old', 'b', requesting(1), { labels: { app: 'web' } }), status: { phase: 'Failed' } };
+  const oneUnready = withPhase(web('a', 'b'), 'Running', 'web-v1-1');
+
+  test.each([
+    ['a percentage', { minAvailable: '90%' }, web('a', 'b', 'b'), 'has 3; raise the replicas to 10,'],
+    ['all Pods', { minAvailable: '100%' }, web('a'), 'replace its minAvailable with maxUnavailable 1'],
+    ['no eviction', { maxUnavailable: 0 }, web('a'), 'set its maxUnavailable to 1'],
+    ['a missing Pod', ONE_OUT, web('a', 'b', 'b').slice(0, -1), 'has 2, as some replicas have no Pod'],
+    ['a missing Pod and a number', { minAvailable: 1 }, web('a', 'b').slice(0, -1), 'some replicas have no Pod'],
+    ['a finished Pod', { minAvailable: 1 }, [...web('a'), failed], 'has 1; raise the replicas to 2,'],
+    ['an unready Pod', { minAvailable: 1 }, oneUnready, 'with 1 more not ready; get those Pods ready'],
+    ['too few even if ready', { minAvailable: 2 }, oneUnready, 'raise the replicas to 3 and get them ready'],
+    ['a bare Pod', { minAvailable: 1 }, [bare], 'has 1; loosen the budget'],
+    ['a bare Pod and no scale', ONE_OUT, [bare], 'replace its maxUnavailable with a minAvailable'],
+  ])('works with %s', (_, setting, objects, words) => {
+    const [entry] = planOf([...ROOMY, ...objects, pdb('web', setting)], ['a']).blocked;
+    expect(`${entry?.message}; ${entry?.remedy}`).toContain(words);
+  });
+});
+
+test.each([
+  [deployment('web', ['a']), 'run two replicas or more under a PodDisruptionBudget'],
+  [deployment('web', ['a', 'a']), 'have a PodDisruptionBudget keep one of its Pods'],
+  [controller('Job', 'batch', ['a']), 'let it finish first'],
+])('the remedy for going down fits the workload (%#)', (objects, remedy) => {
+  expect(planOf([...ROOMY, ...objects], ['a']).down).toMatchObject([{ remedy }]);
+});
+
+test('a hostPath is left behind, and an emptyDir is lost', () => {
+  const volumes = [
+    { name: 'logs', hostPath: { path: '/logs' } },
+    { name: 'tmp', emptyDir: {} },
+  ];
+  expect(planOf([...ROOMY, ...deployment('web', ['a'], { ...requesting(1), volumes })], ['a']).localData).toMatchObject(
+    [{ message: 'it loses what is in emptyDir "tmp", and leaves behind what is in hostPath "logs"' }],
+  );
+});
+
+describe('Pods that share a volume', () => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  const sharing = (mode: string, driver: string, name = 'web', more = {}) => {
+    const claim = { accessModes: [mode], volumeName: 'disk', resources: { requests: { storage: '1Gi' } } };
+    return [
+      ...deployment(name, ['a', 'a'], { ...requesting(1), volumes, ...more }),
+      object('PersistentVolumeClaim', 'data', claim, { status: { phase: 'Bound' } }),
+      object('PersistentVolume', 'disk', { accessModes: [mode], csi: { driver, volumeHandle: 'disk' } }),
+    ];
+  };
+
+  test.each([
+    ['ReadWriteOnce', 'ebs.csi.aws.com', ONE_OUT, 'depends', ['web: shared-volume?']],
+    ['ReadWriteOnce', 'ebs.csi.aws.com', { maxUnavailable: 2 }, 'fine', []],
+    ['ReadWriteOnce', 'ebs.csi.aws.com', { minAvailable: 2 }, 'hangs', ['web: budget']],
+    ['ReadWriteOnce', 'nfs.csi.k8s.io', ONE_OUT, 'fine', []],
+    ['ReadWriteMany', 'ebs.csi.aws.com', ONE_OUT, 'fine', []],
+  ])('that is %s on %s, under %j: %s', (mode, driver, setting, verdict, blocked) => {
+    const plan = planOf([...ROOMY, ...sharing(mode, driver), pdb('web', setting)], ['a']);
+    expect([plan.verdict, causes(plan.blocked)]).toEqual([verdict, blocked]);
+  });
+
+  test('may be parted where two Nodes are left, unless they follow each other', () => {
+    const term = { topologyKey: HOST, labelSelector: { matchLabels: { app: 'pair' } } };
+    const state = (name: string, more = {}) => [
+      ...ROOMY,
+      node('c', 8),
+      ...sharing('ReadWriteOnce', 'ebs.csi.aws.com', name, more),
+    ];
+    expect(causes(planOf(state('web'), ['a']).stranded)).toEqual(['web: shared-volume?']);
+    expect(planOf(state('web'), ['a', 'b']).stranded).toEqual([]);
+    const together = planOf(state('pair', { affinity: { podAffinity: { [REQUIRED]: [term] } } }), ['a']);
+    expect(causes(together.stranded)).not.toContain('pair: shared-volume?');
+  });
+});
+
+test('a budget that Kubernetes fails to count is not taken to allow an eviction', () => {
+  const budget = { ...pdb('web', ONE_OUT), status: { conditions: [{ reason: 'SyncFailed' }] } };
+  const plan = planOf([...ROOMY, ...deployment('web', ['a', 'b']), budget], ['a']);
+  expect([plan.hangs, causes(plan.blocked)]).toEqual(['maybe', ['web: sync-failed?']]);
+});
+
+test.each([
+  ['apps.kruise.io/v1alpha1', 'agent', ['--force'], ['agent: orphaned-daemon?']],
+  ['apps/v1', 'gone', ['--force'], ['gone: orphaned-daemon?']],
+  ['apps/v1', 'native', ['--ignore-daemonsets'], []],
+])('a Pod of the %s DaemonSet "%s" needs %j', (apiVersion, name, flags, blocked) => {
+  const metadata = { labels: { app: name }, ...controlledBy({ apiVersion, kind: 'DaemonSet', metadata: { name } }) };
+  const pod = runningPod('daemon', 'a', requesting(1), metadata);
+  const plan = planOf([...ROOMY, ...controller('DaemonSet', 'native', []), pod, pdb(name, { minAvailable: 1 })], ['a']);
+  expect([plan.kubectlFlags, causes(plan.blocked)]).toEqual([flags, blocked]);
+});
+
+test('a static Pod needs no flag, and one that is Terminating is named', () => {
+  const owner = controlledBy({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'a' } });
+  const etcd = runningPod('etcd', 'a', requesting(1), {
+    annotations: { 'kubernetes.io/config.mirror': 'x' },
+    ...owner,
+  });
+  const going = runningPod('going', 'a', requesting(1), { deletionTimestamp: 'now' });
+  expect(planOf([...ROOMY, etcd], ['a']).kubectlFlags).toEqual([]);
+  expect(planOf([...ROOMY, going], ['a']).notes.join()).toContain('Terminating already: default/going');
+});

@@ -1,65 +1,31 @@
 import { count, either, nameSome } from '../../base/wording.ts';
 import { formatQuantity } from '../../kube/core/quantity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
-import { describePdb, keepsEveryPod, type Pdb } from '../../kube/objects/pdb.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
 import { causeOfMiss, DOUBTS } from '../../rules/scheduling/autoscaler-causes.ts';
 import { explain } from '../../rules/scheduling/wording.ts';
 import { MOST_EXPLAINED } from '../../simulate/drain/drain-run.ts';
 import type { Block, Stranding } from '../../simulate/drain/findings.ts';
+import { describeBudget, useNumericMinimum, wordsOfBudget, type Selection } from './budget-causes.ts';
 
 export interface Words {
   readonly message: string;
   readonly remedy: string;
 }
 
-function settingOf({ minAvailable, maxUnavailable }: Pdb): string {
-  if (minAvailable !== undefined) return `minAvailable ${minAvailable}`;
-  return maxUnavailable === undefined ? 'neither minAvailable nor maxUnavailable' : `maxUnavailable ${maxUnavailable}`;
-}
-
-function ofBudget({ pdb, healthy, required, before, isPodReady }: Extract<Block, { code: 'budget' }>): Words {
-  const who = `${describePdb(pdb)} (${settingOf(pdb)})`;
-  if (keepsEveryPod(pdb) && (isPodReady || required === undefined))
-    return { message: `${who} never allows an eviction`, remedy: 'set its maxUnavailable to 1' };
-  if (required === undefined) {
-    return { message: `${who} has no replicas to count against`, remedy: 'give it a minAvailable that is a number' };
-  }
-  const needs = `${who} needs ${count(required, 'ready Pod')} and has ${healthy}`;
-  if (!isPodReady) {
-    return {
-      message:
-        required > 0 ? `${needs}, so it holds unready Pods too` : `${who} has no ready Pod, so it holds the unready`,
-      remedy: 'set its unhealthyPodEvictionPolicy to AlwaysAllow',
-    };
-  }
-  if (before.healthy > required) {
-    return {
-      message: `${needs} after the first evictions, as no ready Pod takes their place`,
-      remedy: 'see to it that the evicted Pods are replaced, or loosen the budget',
-    };
-  }
-  if (before.pods > before.healthy) {
-    return {
-      message: `${needs}, with ${before.pods - before.healthy} more not ready`,
-      remedy: 'get those Pods ready, or loosen the budget',
-    };
-  }
-  return { message: needs, remedy: `raise the replicas to ${required + 1}, or loosen the budget` };
-}
-
-export function wordsOfBlock(block: Block): Words {
+export function wordsOfBlock(block: Block, selectionOf: (pdb: Pdb) => Selection): Words {
   switch (block.code) {
     case 'budget':
-      return ofBudget(block);
+      return wordsOfBudget(block, selectionOf(block.pdb));
     case 'several-pdbs':
       return {
-        message: `PodDisruptionBudgets ${nameSome(block.pdbs.map(({ name }) => `"${name}"`))} select the same Pod, and Kubernetes evicts no such Pod`,
+        message: `PodDisruptionBudgets ${nameSome(block.pdbs.map(({ name }) => `"${name}"`))} select the same Pod, so its eviction fails with an error`,
         remedy: 'narrow their selectors until each Pod has one',
       };
     case 'no-scale':
       return {
-        message: `${describePdb(block.pdb)} (${settingOf(block.pdb)}) allows no eviction, as it selects Pods of ${describeObject(block.owner)}, which has no scale to count against`,
-        remedy: 'narrow its selector, or give it a minAvailable that is a number',
+        message: `${describeBudget(block.pdb)} allows no eviction, as it selects Pods of ${describeObject(block.owner)}, which has no scale to count against`,
+        remedy: `narrow its selector, or ${useNumericMinimum(block.pdb)}`,
       };
     case 'node-unreachable':
       return {

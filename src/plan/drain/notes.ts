@@ -1,29 +1,21 @@
 import { nameSome } from '../../base/wording.ts';
-import { pinsPodsToNodes, workloadTypeOf } from '../../kube/workload/types.ts';
-import type { DrainFacts } from '../../simulate/drain/facts.ts';
-import type { Drain, DrainForecast } from '../../simulate/drain/forecast.ts';
+import { workloadTypeOf } from '../../kube/workload/types.ts';
+import { nameKey } from '../../simulate/drain/facts.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
-import type { Snapshot } from '../../snapshot/snapshot.ts';
-
-export interface Forecasted {
-  readonly snapshot: Snapshot;
-  readonly facts: DrainFacts;
-  readonly drain: Drain;
-  readonly forecast: DrainForecast;
-}
+import { isDaemonPod, isOrphanedDaemonPod } from './daemons.ts';
+import type { Forecasted } from './forecasted.ts';
 
 /** Those without which `kubectl drain` refuses to start. */
-export function kubectlFlagsOf({ snapshot, facts, drain, forecast }: Forecasted): string[] {
-  const names = new Set<string | undefined>(drain.nodes.map(({ name }) => name));
-  const unfinished = forecast.evicted.filter(({ state }) => state !== 'finished');
-  const hasDaemons = snapshot
-    .list('Pod', '')
-    .some((pod) => names.has(pod.nodeName) && pinsPodsToNodes(pod.profile.owner) && !facts.ofPod(pod).isMirror);
+export function kubectlFlagsOf({ snapshot, facts, pods, forecast }: Forecasted): string[] {
+  const orphans = pods.filter((pod) => isOrphanedDaemonPod(pod, snapshot));
+  const unfinished = [...forecast.evicted.filter(({ state }) => state !== 'finished'), ...orphans];
+  const hasDaemons = pods.filter(isDaemonPod).length > orphans.length;
   const hasEmptyDir = unfinished.some((pod) => facts.ofPod(pod).localVolumes.some(({ type }) => type === 'emptyDir'));
+  const hasUnmanaged = orphans.length > 0 || unfinished.some(({ profile }) => profile.owner === undefined);
   return [
     ...(hasDaemons ? ['--ignore-daemonsets'] : []),
     ...(hasEmptyDir ? ['--delete-emptydir-data'] : []),
-    ...(unfinished.some(({ profile }) => profile.owner === undefined) ? ['--force'] : []),
+    ...(hasUnmanaged ? ['--force'] : []),
   ];
 }
 
@@ -41,9 +33,12 @@ export function assumptionsOf({ snapshot, drain, forecast }: Forecasted, schedul
     schedulerName && !schedulers.includes(schedulerName) ? schedulerName : [],
   );
   const cordoned = drain.each ? drain.nodes.filter((node) => node.cordoned).map(({ name }) => name) : [];
-  const unlisted = (['Pod', 'PodDisruptionBudget'] as const).filter((kind) => snapshot.coverage(kind) === 'unlisted');
+  const terminating = evicted.filter(({ state }) => state === 'terminating').map(nameKey);
   return [
-    ...unlisted.map((kind) => `The state lists no ${kind}s, so the plan assumes that there are none.`),
+    ...(snapshot.coverage('PodDisruptionBudget') === 'unlisted'
+      ? ['The state lists no PodDisruptionBudgets, so the plan assumes that there are none.']
+      : []),
+    ...about(terminating, (names) => `The drain also waits for what is Terminating already: ${names}.`),
     ...about(operators, (kinds) => `The Pods of ${kinds} are taken to be replaced by Pods like them.`),
     ...about(strangers, (names) => `The scheduler ${names} is taken to filter Nodes as the default one does.`),
     ...about(cordoned, (names) => `What is cordoned already is taken to stay so: ${names}.`),

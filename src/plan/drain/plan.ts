@@ -1,4 +1,4 @@
-import { EMPTY_MAP } from '../../base/decode.ts';
+import { EMPTY_MAP, type JsonObject } from '../../base/decode.ts';
 import { InputError } from '../../base/input-error.ts';
 import { count } from '../../base/wording.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
@@ -6,6 +6,7 @@ import type { Policy } from '../../policy/policy.ts';
 import { printJson } from '../../report/json.ts';
 import { nodeFit } from '../../rules/scheduling/node-fit.ts';
 import { fitOptions, type FitOptions } from '../../rules/scheduling/node-pools.ts';
+import { Census } from '../../simulate/drain/census.ts';
 import { DrainFacts } from '../../simulate/drain/facts.ts';
 import { forecastDrain } from '../../simulate/drain/forecast.ts';
 import { MUTATOR_KINDS } from '../../simulate/pod/other-mutators.ts';
@@ -15,8 +16,9 @@ import type { PlanAnswer } from '../answer.ts';
 import { readPlanCluster, type OnProgress, type PlanCluster, type PlanSource } from '../cluster.ts';
 import { chooseNodes, type NodeChoice } from './nodes.ts';
 import { assumptionsOf, kubectlFlagsOf } from './notes.ts';
-import { sectionsOf, verdictOf, type DrainPlan } from './result.ts';
+import { answersOf, sectionsOf, type DrainPlan } from './result.ts';
 import { specPredictor } from './specs.ts';
+import { StateCheck } from './state.ts';
 import { renderText } from './text.ts';
 
 export interface DrainRequest extends NodeChoice {
@@ -66,16 +68,17 @@ export function drainPlanOf(request: DrainRequest, read: PlanCluster, facts: Dra
   const drain = { nodes: chooseNodes(request, read), each, declaredPools };
   const context = { cluster: new ClusterView(snapshot), facts, specOf: specPredictor(snapshot, policy) };
   const forecast = forecastDrain(snapshot, drain, context);
-  const forecasted = { snapshot, facts, drain, forecast };
+  const names = new Set<string | undefined>(drain.nodes.map(({ name }) => name));
+  const pods = snapshot.list('Pod', '').filter(({ nodeName }) => names.has(nodeName));
+  const forecasted = { snapshot, facts, census: new Census(context.cluster), drain, pods, forecast };
+  const sections = sectionsOf(forecasted);
   return {
-    verdict: verdictOf(forecast),
-    hangs: forecast.hangs,
-    strands: forecast.strands,
+    ...answersOf(forecasted, sections),
     nodes: drain.nodes.map(({ name }) => name),
     each,
     evictions: forecast.evicted.length,
     runs: forecast.runs,
-    ...sectionsOf(forecast),
+    ...sections,
     kubectlFlags: kubectlFlagsOf(forecasted),
     notes: [...read.notes, ...assumptionsOf(forecasted, schedulers)],
   };
@@ -87,8 +90,16 @@ export async function planDrain(
   onProgress: OnProgress,
 ): Promise<PlanAnswer> {
   const facts = new DrainFacts();
-  const needs = { kinds: KINDS, optionalKinds: OPTIONAL_KINDS, namespaces: 'all', onObject: facts.note } as const;
+  const check = new StateCheck();
+  const onObject = (kind: KindName, object: JsonObject): void => {
+    facts.note(kind, object);
+    check.note(kind, object);
+  };
+  const needs = { kinds: KINDS, optionalKinds: OPTIONAL_KINDS, namespaces: 'all', onObject } as const;
   const read = await readPlanCluster(source, needs, onProgress);
+  // A Node that does not exist is the first thing to say.
+  chooseNodes(request, read);
+  check.require(read.snapshot);
   onProgress(() => `Planning the drain among ${count(read.snapshot.nodeIndex.nodes.length, 'Node')}`);
   try {
     const plan = drainPlanOf(request, read, facts);

@@ -1,7 +1,14 @@
 import { nameSome } from '../../base/wording.ts';
-import type { Effect, Finding } from '../../simulate/drain/findings.ts';
-import type { Answer, DrainForecast } from '../../simulate/drain/forecast.ts';
+import type { Pdb } from '../../kube/objects/pdb.ts';
+import { similarTypeOf } from '../../kube/workload/types.ts';
+import type { Census } from '../../simulate/drain/census.ts';
+import type { LocalVolume } from '../../simulate/drain/facts.ts';
+import type { Effect, Finding, Owner } from '../../simulate/drain/findings.ts';
+import type { Answer } from '../../simulate/drain/forecast.ts';
+import { selectionsIn, type Selection } from './budget-causes.ts';
 import { wordsOfBlock, wordsOfStranding, type Words } from './causes.ts';
+import type { Forecasted } from './forecasted.ts';
+import { hazardsOf } from './hazards.ts';
 
 /** What the drain does to some Pods of one workload. */
 export interface Entry extends Words {
@@ -33,12 +40,40 @@ export interface DrainPlan extends Readonly<Record<Section, readonly Entry[]>> {
   readonly notes: readonly string[];
 }
 
-function detailsOf({ effect, owner }: Finding): Pick<Entry, 'cause' | 'message' | 'remedy' | 'pdbs'> {
+type Details = Pick<Entry, 'cause' | 'message' | 'remedy' | 'pdbs'>;
+
+/** What the words need to know of the cluster before the drain. */
+interface Before {
+  readonly census: Census;
+  readonly selectionOf: (pdb: Pdb) => Selection;
+}
+
+function remedyForGap(owner: Owner, { census }: Before): string {
+  const pods = similarTypeOf(owner)?.pods;
+  if (pods === 'to-completion' || pods === 'scheduled') return 'let it finish first';
+  return (census.workloadOf(owner)?.replicas ?? 0) > 1
+    ? 'have a PodDisruptionBudget keep one of its Pods'
+    : 'run two replicas or more under a PodDisruptionBudget';
+}
+
+function detailsOfLocalData(volumes: readonly LocalVolume[]): Details {
+  const clause = (verb: string, some: readonly LocalVolume[]): string[] =>
+    some.length === 0 ? [] : [`${verb} what is in ${nameSome(some.map(({ name, type }) => `${type} "${name}"`))}`];
+  const deleted = volumes.filter(({ type }) => type !== 'hostPath');
+  const left = volumes.filter(({ type }) => type === 'hostPath');
+  return {
+    cause: deleted.length > 0 ? 'deleted' : 'left-behind',
+    message: `it ${[...clause('loses', deleted), ...clause('leaves behind', left)].join(', and ')}`,
+    remedy: '',
+  };
+}
+
+function detailsOf({ effect, owner }: Finding, before: Before): Details {
   switch (effect.type) {
     case 'blocked': {
       const { block } = effect;
       const pdbs = 'pdbs' in block ? block.pdbs : 'pdb' in block ? [block.pdb] : [];
-      return { cause: block.code, ...wordsOfBlock(block), pdbs: pdbs.map(({ name }) => name) };
+      return { cause: block.code, ...wordsOfBlock(block, before.selectionOf), pdbs: pdbs.map(({ name }) => name) };
     }
     case 'stranded': {
       const { message, remedy } = wordsOfStranding(effect.stranding, owner.namespace);
@@ -51,7 +86,7 @@ function detailsOf({ effect, owner }: Finding): Pick<Entry, 'cause' | 'message' 
         : {
             cause: 'until-replaced',
             message: 'it has no ready Pod until a new one has started',
-            remedy: 'run two replicas or more under a PodDisruptionBudget',
+            remedy: remedyForGap(owner, before),
           };
     case 'lost':
       return effect.cause === 'no-controller'
@@ -61,11 +96,8 @@ function detailsOf({ effect, owner }: Finding): Pick<Entry, 'cause' | 'message' 
             message: 'the eviction makes the Job fail',
             remedy: 'let it finish first, or have its podFailurePolicy ignore DisruptionTarget',
           };
-    case 'local-data': {
-      const volumes = nameSome(effect.volumes.map(({ name, type }) => `${type} "${name}"`));
-      const cause = effect.volumes.some(({ type }) => type !== 'hostPath') ? 'deleted' : 'left-behind';
-      return { cause, message: `it loses what is in ${volumes}`, remedy: '' };
-    }
+    case 'local-data':
+      return detailsOfLocalData(effect.volumes);
     case 'preempted':
       return { cause: 'priority', message: 'a Pod of a higher priority takes its place', remedy: '' };
     case 'new-node':
@@ -79,7 +111,7 @@ function detailsOf({ effect, owner }: Finding): Pick<Entry, 'cause' | 'message' 
   }
 }
 
-function entryOf(finding: Finding): Entry {
+function entryOf(finding: Finding, before: Before): Entry {
   const { owner, pods, nodes, isCertain } = finding;
   const { kind, namespace, name } = owner;
   return {
@@ -89,7 +121,7 @@ function entryOf(finding: Finding): Entry {
     pods: [...pods].toSorted(),
     nodes: [...nodes],
     certain: isCertain,
-    ...detailsOf(finding),
+    ...detailsOf(finding, before),
   };
 }
 
@@ -98,21 +130,34 @@ function byCertaintyAndName(a: Entry, b: Entry): number {
   return Number(b.certain) - Number(a.certain) || (keyOf(a) < keyOf(b) ? -1 : 1);
 }
 
-export function verdictOf({ hangs, strands }: DrainForecast): DrainPlan['verdict'] {
+function verdictOf(hangs: Answer, strands: Answer): DrainPlan['verdict'] {
   if (hangs === 'yes') return 'hangs';
   if (strands === 'yes') return 'strands';
   return hangs === 'no' && strands === 'no' ? 'fine' : 'depends';
 }
 
-export function sectionsOf({ findings }: DrainForecast): Record<Section, Entry[]> {
-  const of = (type: Effect['type']): Entry[] =>
-    findings
+export function answersOf(
+  { forecast }: Forecasted,
+  { blocked, stranded }: Record<Section, readonly Entry[]>,
+): Pick<DrainPlan, 'verdict' | 'hangs' | 'strands'> {
+  const hangs = forecast.hangs === 'no' && blocked.length > 0 ? 'maybe' : forecast.hangs;
+  const strands = forecast.strands === 'no' && stranded.length > 0 ? 'maybe' : forecast.strands;
+  return { verdict: verdictOf(hangs, strands), hangs, strands };
+}
+
+export function sectionsOf(forecasted: Forecasted): Record<Section, Entry[]> {
+  const { snapshot, census, forecast } = forecasted;
+  const before = { census, selectionOf: selectionsIn(snapshot, census) };
+  const hazards = hazardsOf(forecasted);
+  const of = (type: Effect['type'], more: readonly Entry[] = []): Entry[] =>
+    forecast.findings
       .filter(({ effect }) => effect.type === type)
-      .map(entryOf)
+      .map((finding) => entryOf(finding, before))
+      .concat(more)
       .toSorted(byCertaintyAndName);
   return {
-    blocked: of('blocked'),
-    stranded: of('stranded'),
+    blocked: of('blocked', hazards.blocked),
+    stranded: of('stranded', hazards.stranded),
     down: of('down'),
     notReplaced: of('lost'),
     localData: of('local-data'),
