@@ -44,9 +44,10 @@ export interface Census {
 
 type Counts = Pick<Consumer, 'today' | 'most'>;
 
-/** An autoscaler at once raises the replicas to its minimum. */
+/** An autoscaler at once raises the replicas to its minimum, but an HPA leaves a workload at zero alone. */
 function autoscaled(replicas: number, autoscalers: readonly Autoscaler[]): Counts {
-  const today = Math.max(replicas, ...autoscalers.map(({ minReplicas }) => minReplicas));
+  const active = autoscalers.filter(({ kind }) => replicas > 0 || kind === 'ScaledObject');
+  const today = Math.max(replicas, ...active.map(({ minReplicas }) => minReplicas));
   return { today, most: Math.max(today, ...autoscalers.map(({ maxReplicas }) => maxReplicas)) };
 }
 

@@ -14,6 +14,7 @@ import { FileState } from '../../snapshot/file-state.ts';
 import { kindNameOf, type KindName } from '../../snapshot/kinds.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { readPlanCluster, requireNamespace, type OnProgress, type PlanSource } from '../cluster.ts';
+import { invalidSizes } from './invalid.ts';
 
 export interface InputOptions extends PlanSource {
   readonly namespace?: string | undefined;
@@ -197,6 +198,7 @@ function layOver(
       const object = stored ? asReapplied(identify(stored, namespace), manifest.object, stored) : manifest.object;
       state.propose(object, namespace);
       objects.set(key, object);
+      problems.push(...invalidSizes({ ...manifest, object }));
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
       problems.push(malformedProblem(manifest, error));

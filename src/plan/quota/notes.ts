@@ -131,7 +131,12 @@ function onQuotas({ quotas, limitRange }: Sizing): string[] {
   const ofQuotas = quotas.flatMap((one) => {
     const name = `ResourceQuota "${one.quota.name}"`;
     const slow = statedNeeds(one).filter(({ limit, least, totals }) => limit.hard >= least && limit.hard < totals.peak);
+    const opened = statedNeeds(one).filter(({ limit, totals }) => limit.hard === 0n && totals.peak > 0n);
     return [
+      ...about(
+        opened.map(({ limit }) => limit.key),
+        (keys) => `${name} has 0 for ${keys}, which may be meant as a ban; the proposed quota lifts it.`,
+      ),
       ...about(
         slow.map(({ limit }) => limit.key),
         (keys) =>

@@ -1,11 +1,13 @@
 import { oncePerObject } from '../../base/memo.ts';
 import { joinWords, nameSome } from '../../base/wording.ts';
-import { boundViolations } from '../../kube/admission/bound-violations.ts';
+import { boundViolations, tightest } from '../../kube/admission/bound-violations.ts';
+import type { Bounds } from '../../kube/admission/limit-range.ts';
 import { resourceConflicts } from '../../kube/admission/resource-conflicts.ts';
 import { formatQuantity } from '../../kube/core/quantity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
+import { claimFrom, type PvcSize } from '../../kube/objects/pvc.ts';
 import type { QuotaLimit } from '../../simulate/quota/usage.ts';
-import type { Consumer } from './consumers.ts';
+import type { Census, Consumer } from './consumers.ts';
 import type { Need, Stage } from './need.ts';
 import type { PossiblePod } from './predictions.ts';
 import type { SizedQuota } from './quotas.ts';
@@ -73,11 +75,15 @@ function missingValues({ quotas, before, consumers, limitRange }: Sizing): Quota
   return [{ code: 'missing-value', message, isCured: true }];
 }
 
-function refusedAnyway({ consumers, census: { context, namespace } }: Sizing): QuotaProblem[] {
-  const bounds = context.cluster
+function boundsIn({ context, namespace }: Census): Bounds[] {
+  return context.cluster
     .bestEffort('LimitRange')
     .list(namespace)
     .flatMap((range) => range.bounds);
+}
+
+function refusedAnyway({ consumers, census }: Sizing): QuotaProblem[] {
+  const bounds = boundsIn(census);
   // A Pod that runs by itself has been admitted, and nobody is going to make it again.
   const made = consumers.filter(
     ({ workload, staying }) => workload !== undefined || staying.some(({ nodeName }) => !nodeName),
@@ -91,6 +97,37 @@ function refusedAnyway({ consumers, census: { context, namespace } }: Sizing): Q
   return [{ code: 'pods-refused', message, isCured: false }];
 }
 
+/** Those of its ephemeral volumes, and of each template that its last replica has no claim from. */
+function claimsToCome({ workload, most, pods }: Consumer, { context, namespace }: Census): PvcSize[] {
+  if (workload === undefined || most === 0) return [];
+  const stored = context.cluster.bestEffort('PersistentVolumeClaim');
+  const last = `${workload.name}-${workload.firstOrdinal + most - 1}`;
+  const volumes = pods[0]?.spec.volumes ?? [];
+  return [
+    ...workload.volumeClaimTemplates.filter(({ name }) => stored.get(namespace, `${name}-${last}`) === undefined),
+    ...volumes.flatMap(({ ephemeral }) => (ephemeral ? [claimFrom(ephemeral.volumeClaimTemplate)] : [])),
+  ];
+}
+
+function refusedClaims({ consumers, census }: Sizing): QuotaProblem[] {
+  const bounds = boundsIn(census);
+  return (['min', 'max'] as const).flatMap((bound): QuotaProblem[] => {
+    const edge = tightest(bounds, 'PersistentVolumeClaim', bound, 'storage');
+    if (edge === undefined) return [];
+    const isBeyond = ({ storage }: PvcSize): boolean =>
+      bound === 'min' ? storage < edge.amount : storage > edge.amount;
+    const found = consumers.filter((one) => claimsToCome(one, census).some(isBeyond));
+    if (found.length === 0) return [];
+    const message = `Whatever the quota, Kubernetes refuses new claims of ${namesOf(found)}, as ${edge.bounds.source} has a ${bound} of ${formatQuantity(edge.amount, 'storage')} for each; change their size or that bound.`;
+    return [{ code: 'pods-refused', message, isCured: false }];
+  });
+}
+
 export function problemsOf(sizing: Sizing): QuotaProblem[] {
-  return [...sizing.quotas.flatMap(statedNeeds).flatMap(tooSmall), ...missingValues(sizing), ...refusedAnyway(sizing)];
+  return [
+    ...sizing.quotas.flatMap(statedNeeds).flatMap(tooSmall),
+    ...missingValues(sizing),
+    ...refusedAnyway(sizing),
+    ...refusedClaims(sizing),
+  ];
 }

@@ -64,17 +64,24 @@ function finishedPods({ workload, finished, today }: Consumer, pods: number): nu
 }
 
 /** For the key that counts a Deployment's ReplicaSets or a CronJob's Jobs. Old ones go only after the next has come. */
-function objectLoad({ workload }: Consumer, { key }: QuotaLimit, { cluster }: SimulationContext): Load | undefined {
+function objectShare({ workload }: Consumer, { key }: QuotaLimit, { cluster }: SimulationContext): Share | undefined {
   const counts = (type: { resource: string; group: string } | undefined): boolean =>
     type !== undefined && key === `count/${type.resource}.${type.group}`;
+  const load = (settled: number, kept = 0): Load => ({
+    settled: times(settled, ONE),
+    kept: times(kept, ONE),
+    surge: 0n,
+    surgeWithTerminating: 0n,
+  });
   if (workload === undefined) return undefined;
-  const none = { kept: 0n, surge: 0n, surgeWithTerminating: 0n };
-  if (counts(workload.type)) return { ...none, settled: ONE };
+  if (counts(workload.type)) return { today: load(1), atMost: load(1) };
   if (!counts(workloadTypeOf(workload.type.ownsPodsThrough))) return undefined;
   const stored = childrenOf(cluster, workload).length;
-  if (workload.job !== undefined) return { ...none, settled: times(Math.max(stored, workload.historyLimit + 1), ONE) };
+  if (workload.job !== undefined)
+    return { today: load(stored), atMost: load(Math.max(stored, workload.historyLimit + 1)) };
   const now = Math.max(1, stored);
-  return { ...none, settled: times(now, ONE), kept: times(Math.max(1, workload.historyLimit + 2 - now), ONE) };
+  const withHistory = load(now, Math.max(1, workload.historyLimit + 2 - now));
+  return { today: withHistory, atMost: withHistory };
 }
 
 function costOf({ spec, charge }: PossiblePod, limit: QuotaLimit, context: SimulationContext): Milli {
@@ -120,8 +127,8 @@ function withClaims(
 }
 
 export function shareOf(consumer: Consumer, limit: QuotaLimit, context: SimulationContext): Share {
-  const objects = limit.key.startsWith('count/') ? objectLoad(consumer, limit, context) : undefined;
-  if (objects !== undefined) return { today: objects, atMost: objects };
+  const objects = limit.key.startsWith('count/') ? objectShare(consumer, limit, context) : undefined;
+  if (objects !== undefined) return objects;
   const { pods, vpa } = consumer;
   const at = (count: number, possible: readonly PossiblePod[]): Load => {
     const predicted = greatest(possible.map((pod) => costOf(pod, limit, context)));

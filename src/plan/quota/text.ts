@@ -2,7 +2,7 @@ import { own } from '../../base/decode.ts';
 import { printable } from '../../base/printable.ts';
 import { count, joinWords, nameSome } from '../../base/wording.ts';
 import { countsPods } from '../../kube/admission/quota.ts';
-import { formatQuantity } from '../../kube/core/quantity.ts';
+import { formatQuantity, isBytes, roundUp, type Milli } from '../../kube/core/quantity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import { SIDES } from '../../kube/core/resources.ts';
 import type { Paint } from '../../report/terminal.ts';
@@ -27,6 +27,12 @@ const HEADINGS: Readonly<Record<Stage, string>> = {
   peak: 'The peak has all autoscalers and CronJobs, and this rollout with its terminating Pods',
 };
 
+/** A sum of decimal and binary amounts, such as 1G and 1Gi, is exact only as a long row of digits. */
+function readable(amount: Milli, key: string): string {
+  const exact = formatQuantity(amount, key);
+  return isBytes(key) && !/[MGTPE]i?$/.test(exact) ? formatQuantity(roundUp(amount, key), key) : exact;
+}
+
 /** The first column is set left, and the figures right. */
 function table(rows: readonly (readonly string[])[]): string[] {
   const cells = rows.map((row) => row.map(printable));
@@ -45,7 +51,7 @@ function quotaLines({ quota, object, hard, proposed, needs }: SizedQuota, paint:
     ['', ...STAGES.map((stage) => COLUMNS[stage]), ...current('Current'), 'Proposed'],
     ...needs.map(({ limit: { key }, totals }) => [
       key,
-      ...STAGES.map((stage) => formatQuantity(totals[stage], key)),
+      ...STAGES.map((stage) => readable(totals[stage], key)),
       ...current(own(hard, key) ?? '-'),
       own(proposed, key) ?? '',
     ]),
@@ -58,7 +64,7 @@ function driverLine({ driver, pods, sidecars, amounts }: DriverRow): string {
   const beside = sidecars.length === 0 ? '' : ` with sidecar ${nameSome(sidecars.map((one) => `"${one}"`))}`;
   const parts = [...amounts]
     .filter(([key]) => !countsPods(key))
-    .map(([key, amount]) => `${key} ${formatQuantity(amount, key)}`);
+    .map(([key, amount]) => `${key} ${readable(amount, key)}`);
   const who =
     kind === 'ResourceQuota'
       ? `Other usage that ${describeObject({ kind, name })} reports`
@@ -77,7 +83,11 @@ function driverLines(needs: readonly Need[], stage: Stage, paint: Paint): string
     all.others +
     all.rows.filter((row) => !rows.includes(row) && [...row.amounts.keys()].some((key) => !countsPods(key))).length;
   if (rows.length === 0) return [];
-  return [paint('bold', HEADINGS[stage]), ...rows.map(driverLine), ...(others > 0 ? [`  and ${others} more`] : []), ''];
+  const addsNodes =
+    stage === 'autoscaled' &&
+    rows.some(({ driver, pods }) => pods > 0 && 'workload' in driver && driver.workload?.type.pods === 'per-node');
+  const heading = addsNodes ? 'Further Nodes, and any autoscalers at their maximum, add' : HEADINGS[stage];
+  return [paint('bold', heading), ...rows.map(driverLine), ...(others > 0 ? [`  and ${others} more`] : []), ''];
 }
 
 function limitRangeLines({ limitRange }: QuotaPlan, paint: Paint): string[] {

@@ -153,6 +153,8 @@ describe('Jobs and CronJobs', () => {
       manifests: [nightly, app('web', 1, { revisionHistoryLimit: 2 })],
     });
     expect(quotas[1].proposed).toEqual({ 'count/pods': '7', 'count/jobs.batch': '5', 'count/replicasets.apps': '4' });
+    const { today, cronJobs } = quotas[1].needs;
+    expect([today, cronJobs].map(({ total }) => total['count/jobs.batch'])).toEqual(['0', '5']);
   });
 });
 
@@ -242,4 +244,9 @@ test("a state without Pods counts what its quota's status has beyond the workloa
     manifests: [app('new', 4, RECREATE)],
   });
   expect(row()[0]).toBe('11');
+});
+
+test('an HPA leaves a workload at zero alone, which still gets room for its maximum', async () => {
+  const idle = app('idle', 1, { replicas: 0, strategy: { type: 'Recreate' } });
+  expect((await plan({ manifests: [idle, hpa(idle, 4, 2)] })).row()).toEqual(['0', '0', '4', '0', '4']);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pod, workload } from '../../support/objects.ts';
+import { pod, quota, workload } from '../../support/objects.ts';
 import { app, cpu, ownedBy, plan } from './plan.ts';
 
 const web = app('web', 1);
@@ -34,4 +34,9 @@ test.each([
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', labels } };
   const { notes } = await plan({ manifests: [namespace, meshed], namespace: 'shop' });
   expect(notes).toEqual(isNoted ? [expect.stringContaining('may add sidecars to Deployment "web"')] : []);
+});
+
+test('a limit of 0 that is raised is named, and one that stays is not', async () => {
+  const { notes } = await plan({ state: [web, quota({ pods: 0, 'requests.nvidia.com/gpu': 0 })] });
+  expect(notes).toEqual([expect.stringContaining('ResourceQuota "team" has 0 for pods, which may be meant as a ban')]);
 });

@@ -149,3 +149,24 @@ describe('the LimitRange', () => {
     expect(problems).toMatchObject([{ code: 'pods-refused', isCured: false }]);
   });
 });
+
+describe('claims that a LimitRange refuses', () => {
+  const range = limitRange({ type: 'PersistentVolumeClaim', min: { storage: '1Gi' }, max: { storage: '5Gi' } });
+  const claim = (storage: string) => ({ metadata: { name: 'data' }, spec: { resources: { requests: { storage } } } });
+  const db = (storage: string) => app('db', 1, { replicas: 1, volumeClaimTemplates: [claim(storage)] }, 'StatefulSet');
+  const volumes = [{ name: 'tmp', ephemeral: { volumeClaimTemplate: claim('1Mi') } }];
+  const stored = { ...claim('6Gi'), apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'data-db-0' } };
+
+  test.each([
+    [[db('6Gi')], ['StatefulSet "db", as LimitRange "caps" has a max of 5Gi']],
+    [[workload('Deployment', { ...cpu(1), volumes })], ['Deployment "web", as LimitRange "caps" has a min of 1Gi']],
+    [[db('5Gi')], []],
+    [[db('6Gi'), stored], []],
+    [[db('6Gi'), stored, hpa(db('6Gi'), 2)], ['StatefulSet "db"']],
+  ])('are trouble that lasts, if they have yet to be made (%#)', async (objects, messages) => {
+    const { problems } = await plan({ state: [range, ...objects] });
+    expect(problems).toEqual(
+      messages.map((part) => ({ code: 'pods-refused', message: expect.stringContaining(part), isCured: false })),
+    );
+  });
+});
