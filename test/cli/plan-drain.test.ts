@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSelector } from '../../src/kube/core/selector-text.ts';
 import { selects } from '../../src/kube/core/selector.ts';
-import { deployment, pdb } from '../plan/drain-state.ts';
-import { node } from '../support/running.ts';
+import { controller, deployment, pdb } from '../plan/drain-state.ts';
+import { node, requesting } from '../support/running.ts';
 import { plimsoll } from './run.ts';
 
 const items = [
@@ -31,7 +31,27 @@ test.each([
   expect(drain(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
+const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+const withClaim = (at: string) => [
+  ...items,
+  ...controller('StatefulSet', 'db', [at], {}, { ...requesting(1), volumes }),
+];
+const claim = {
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data' },
+  spec: { volumeName: 'disk' },
+};
+const elsewhere = { ...pdb('db', { minAvailable: 1 }), metadata: { name: 'db', namespace: 'shop' } };
+
+test('a state needs no volumes for Pods that stay, and no Pods for a budget that counts none', () => {
+  expect(drain('node-a', [...withClaim('node-b'), { ...elsewhere, status: { currentHealthy: 0 } }]).status).toBe(1);
+});
+
 test.each([
+  ['no Pods in namespace "shop"', [...items, { ...elsewhere, status: { currentHealthy: 1 } }]],
+  ['no PersistentVolumeClaims', withClaim('node-a')],
+  ['no PersistentVolumes', [...withClaim('node-a'), claim]],
   ['no Pods', items.filter(({ kind }) => kind !== 'Pod')],
   ['no status.phase for Pod default/web-v1-0', items.map((one) => (one.kind === 'Pod' ? { ...one, status: {} } : one))],
 ])('a state with %s exits 2, since a hang would pass for fine', (lack, objects) => {

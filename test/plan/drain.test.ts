@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { controlledBy, node, requesting, runningPod } from '../support/running.ts';
+import { controlledBy, node, requesting, revision, runningPod } from '../support/running.ts';
 import { causes, controller, deployment, HOST, pdb, planOf, REQUIRED, withPhase } from './drain-state.ts';
 
 const ROOMY = [node('a', 8), node('b', 8)];
@@ -381,4 +381,40 @@ test('a static Pod needs no flag, and one that is Terminating is named', () => {
   const going = runningPod('going', 'a', requesting(1), { deletionTimestamp: 'now' });
   expect(planOf([...ROOMY, etcd], ['a']).kubectlFlags).toEqual([]);
   expect(planOf([...ROOMY, going], ['a']).notes.join()).toContain('Terminating already: default/going');
+});
+
+test.each([
+  ['argoproj.io/v1alpha1', 'Rollout', 'hangs'],
+  ['apps/v1', 'Deployment', 'fine'],
+])('with two full revisions of a %s %s, a budget of 90%% %s', (apiVersion, kind, verdict) => {
+  const top = { ...deployment(kind.toLowerCase(), ['a', 'b'])[0], apiVersion, kind };
+  const revisions = [...revision(top, 'blue', ['a', 'b']), ...revision(top, 'green', ['b', 'b'])];
+  const budget = pdb(top.metadata.name, { minAvailable: '90%' });
+  expect(planOf([...ROOMY, top, ...revisions, budget], ['a']).verdict).toBe(verdict);
+});
+
+describe('a Job that an eviction ends', () => {
+  test('deletes the Pods that its budget holds, and those on other Nodes', () => {
+    const job = controller('Job', 'batch', ['a', 'a', 'b'], { backoffLimit: 0 });
+    expect(planOf([...ROOMY, ...job, pdb('batch', { minAvailable: 2 })], ['a'])).toMatchObject({
+      verdict: 'fine',
+      notReplaced: [{ cause: 'job-fails', pods: ['batch-0', 'batch-1', 'batch-2'] }],
+      down: [{ cause: 'for-good' }],
+    });
+  });
+
+  test('makes room for other Pods', () => {
+    const job = controller('Job', 'batch', ['a', 'b'], { backoffLimit: 0 });
+    expect(planOf([node('a', 2), node('b', 1), ...job, ...deployment('web', ['a'])], ['a']).verdict).toBe('fine');
+  });
+
+  test('strands none of its own', () => {
+    const job = controller('Job', 'batch', ['a', 'a'], { backoffLimit: 1 });
+    expect(planOf([node('a', 2), ...job], ['a']).stranded).toEqual([]);
+  });
+});
+
+test('a scheduling gate in the template is named', () => {
+  const gated = deployment('gated', ['a'], { ...requesting(1), schedulingGates: [{ name: 'example.com/queue' }] });
+  expect(planOf([...ROOMY, ...gated], ['a']).notes.join()).toContain('scheduling gate example.com/queue');
 });

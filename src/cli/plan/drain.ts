@@ -12,7 +12,7 @@ interface DrainFlags extends PlanFlags, PolicyFlags {
 const EPILOGUE = `
 Examples:
   plimsoll plan drain node-1 node-2
-  plimsoll plan drain -l topology.kubernetes.io/zone=eu-west-1a     lose a whole zone
+  plimsoll plan drain -l topology.kubernetes.io/zone=eu-west-1a     drain a whole zone
   plimsoll plan drain --each                                        upgrade every Node in turn`;
 
 export function addDrainCommand(plan: Command): void {

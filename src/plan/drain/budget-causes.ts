@@ -29,7 +29,7 @@ export function selectionsIn(snapshot: Snapshot, census: Census): (pdb: Pdb) => 
     const scalable = owners.filter((object) => hasScale({ object, isBare: object.isBare }));
     return {
       pods: countsIn(pdb.namespace).get(pdb) ?? 0,
-      replicas: scalable.reduce((sum, owner) => sum + (census.workloadOf(owner)?.replicas ?? 0), 0),
+      replicas: scalable.reduce((sum, owner) => sum + (census.scaleOf(pdb, owner) ?? 0), 0),
       canScale: scalable.length > 0,
     };
   };
@@ -80,7 +80,7 @@ function ofShortage(pdb: Pdb, needs: string, required: number, ready: number, se
 }
 
 export function wordsOfBudget(block: Extract<Block, { code: 'budget' }>, selection: Selection): Words {
-  const { pdb, healthy, required, before, isPodReady } = block;
+  const { pdb, healthy, required, healthyBefore, isPodReady } = block;
   const who = describeBudget(pdb);
   if (keepsEveryPod(pdb) && (isPodReady || required === undefined))
     return { message: `${who} never allows an eviction`, remedy: allowOneEviction(pdb) };
@@ -94,7 +94,7 @@ export function wordsOfBudget(block: Extract<Block, { code: 'budget' }>, selecti
       remedy: 'set its unhealthyPodEvictionPolicy to AlwaysAllow',
     };
   }
-  if (before.healthy <= required) return ofShortage(pdb, needs, required, before.healthy, selection);
+  if (healthyBefore <= required) return ofShortage(pdb, needs, required, healthyBefore, selection);
   return {
     message: `${needs} after the first evictions, as no ready Pod takes their place`,
     remedy: 'see to it that the evicted Pods are replaced, or loosen the budget',

@@ -32,6 +32,7 @@ export function assumptionsOf({ snapshot, drain, forecast }: Forecasted, schedul
   const strangers = successors.flatMap(({ spec: { schedulerName } }) =>
     schedulerName && !schedulers.includes(schedulerName) ? schedulerName : [],
   );
+  const gates = successors.flatMap(({ spec }) => spec.schedulingGates.map(({ name }) => name));
   const cordoned = drain.each ? drain.nodes.filter((node) => node.cordoned).map(({ name }) => name) : [];
   const terminating = evicted.filter(({ state }) => state === 'terminating').map(nameKey);
   return [
@@ -41,6 +42,7 @@ export function assumptionsOf({ snapshot, drain, forecast }: Forecasted, schedul
     ...about(terminating, (names) => `The drain also waits for what is Terminating already: ${names}.`),
     ...about(operators, (kinds) => `The Pods of ${kinds} are taken to be replaced by Pods like them.`),
     ...about(strangers, (names) => `The scheduler ${names} is taken to filter Nodes as the default one does.`),
+    ...about(gates, (names) => `The scheduling gate ${names} is taken to be removed from the new Pods.`),
     ...about(cordoned, (names) => `What is cordoned already is taken to stay so: ${names}.`),
     ...(successors.some(({ hasUnknownVolume }) => hasUnknownVolume)
       ? ['Some claims or their volumes are not known, and are taken to be reachable from every Node.']

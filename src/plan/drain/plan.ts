@@ -98,8 +98,8 @@ export async function planDrain(
   const needs = { kinds: KINDS, optionalKinds: OPTIONAL_KINDS, namespaces: 'all', onObject } as const;
   const read = await readPlanCluster(source, needs, onProgress);
   // A Node that does not exist is the first thing to say.
-  chooseNodes(request, read);
-  check.require(read.snapshot);
+  const nodes = chooseNodes(request, read);
+  if (source.state?.length) check.require(read.snapshot, facts, nodes);
   onProgress(() => `Planning the drain among ${count(read.snapshot.nodeIndex.nodes.length, 'Node')}`);
   try {
     const plan = drainPlanOf(request, read, facts);

@@ -6,10 +6,6 @@ import { countInto, type Census, type Headcount } from './census.ts';
 import type { DrainFacts } from './facts.ts';
 import type { Block, Owner } from './findings.ts';
 
-function podsIn({ byOwner }: Readonly<Headcount>): number {
-  return [...byOwner.values()].reduce((sum, pods) => sum + pods, 0);
-}
-
 /** The disruption controller's count of each PDB while Pods come and go, and the Eviction API's answers. */
 export class Budgets {
   readonly #census: Census;
@@ -43,7 +39,7 @@ export class Budgets {
   }
 
   #scaleOf(pdb: Pdb, owners: readonly Owner[]): number {
-    const replicas = owners.map((owner) => this.#census.workloadOf(owner)?.replicas);
+    const replicas = owners.map((owner) => this.#census.scaleOf(pdb, owner));
     const reported = replicas.includes(undefined) ? this.#facts.ofPdb(pdb)?.expectedPods : undefined;
     return reported || owners.reduce((sum, owner, at) => sum + (replicas[at] ?? this.#census.staffOf(owner).active), 0);
   }
@@ -63,14 +59,7 @@ export class Budgets {
     // An unready Pod takes nothing from a budget that is met, yet one that requires no Pod must have one to spare.
     if (required !== undefined && (healthy > required || (!isPodReady && required > 0 && healthy === required)))
       return undefined;
-    const before = this.#census.selectedBy(pdb);
-    return {
-      code: 'budget',
-      pdb,
-      healthy,
-      required,
-      before: { healthy: before.healthy, pods: podsIn(before) },
-      isPodReady,
-    };
+    const healthyBefore = this.#census.selectedBy(pdb).healthy;
+    return { code: 'budget', pdb, healthy, required, healthyBefore, isPodReady };
   }
 }

@@ -1,6 +1,6 @@
 import type { StringMap } from '../../base/decode.ts';
 import { oncePerKey, oncePerObject } from '../../base/memo.ts';
-import { ownerKey, POD } from '../../kube/core/reference.ts';
+import { isKind, ownerKey, POD, REPLICA_SET } from '../../kube/core/reference.ts';
 import { selects } from '../../kube/core/selector.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
 import { workloadTypeOf } from '../../kube/workload/types.ts';
@@ -29,6 +29,8 @@ interface NamespaceCensus {
   readonly byOwner: Map<Owner, Staff>;
   /** By the name of the Pods' own controller, such as a ReplicaSet. */
   readonly byController: Map<string, Staff>;
+  /** The names of the ReplicaSets that a PDB is counted against in place of their owner. */
+  readonly replicaSets: Map<Pdb, Map<Owner, Set<string>>>;
 }
 
 const NOBODY: Readonly<Staff> = { active: 0, ready: 0 };
@@ -45,6 +47,11 @@ function enlist<Key>(staffs: Map<Key, Staff>, key: Key, pod: PodRecord): void {
   staff.active += Number(isActive(pod));
   staff.ready += Number(pod.state === 'ready');
   staffs.set(key, staff);
+}
+
+/** The disruption controller looks past a ReplicaSet only to a Deployment, and not to an Argo Rollout. */
+function countedReplicaSetOf({ profile }: PodRecord, top: Owner): string | undefined {
+  return top.kind !== 'Deployment' && isKind(profile.owner, REPLICA_SET) ? profile.owner?.name : undefined;
 }
 
 /** Who owns each Pod and which PDBs select it, before the drain. A namespace is gone through once, when first asked. */
@@ -90,16 +97,25 @@ export class Census {
   }
 
   #count(namespace: string): NamespaceCensus {
-    const census: NamespaceCensus = { byPdb: new Map(), byOwner: new Map(), byController: new Map() };
+    const census: NamespaceCensus = {
+      byPdb: new Map(),
+      byOwner: new Map(),
+      byController: new Map(),
+      replicaSets: new Map(),
+    };
     for (const pod of this.#cluster.forHint('Pod').list(namespace)) {
       if (pod.state === 'terminating') continue;
       const owner = this.ownerOf(pod);
       enlist(census.byOwner, owner, pod);
       if (pod.profile.owner) enlist(census.byController, `${pod.profile.owner.kind}/${pod.profile.owner.name}`, pod);
+      const replicaSet = countedReplicaSetOf(pod, owner);
       for (const pdb of this.pdbsOf(pod)) {
         const headcount = census.byPdb.get(pdb) ?? { healthy: 0, byOwner: new Map() };
         countInto(headcount, pod, owner, 1);
         census.byPdb.set(pdb, headcount);
+        if (replicaSet === undefined) continue;
+        const sets = census.replicaSets.get(pdb) ?? new Map<Owner, Set<string>>();
+        census.replicaSets.set(pdb, sets.set(owner, (sets.get(owner) ?? new Set<string>()).add(replicaSet)));
       }
     }
     return census;
@@ -107,6 +123,16 @@ export class Census {
 
   selectedBy(pdb: Pdb): Readonly<Headcount> {
     return this.#of(pdb.namespace).byPdb.get(pdb) ?? { healthy: 0, byOwner: new Map() };
+  }
+
+  /** The replicas that this owner adds to a PDB's expected Pods. Undefined if they are not known. */
+  scaleOf(pdb: Pdb, owner: Owner): number | undefined {
+    const names = this.#of(pdb.namespace).replicaSets.get(pdb)?.get(owner);
+    if (names === undefined) return this.workloadOf(owner)?.replicas;
+    const known = [...names].flatMap(
+      (name) => this.workloadOf({ ...REPLICA_SET, namespace: pdb.namespace, name })?.replicas ?? [],
+    );
+    return known.length === names.size ? known.reduce((sum, replicas) => sum + replicas, 0) : undefined;
   }
 
   staffOf(owner: Owner): Readonly<Staff> {

@@ -34,6 +34,7 @@ export interface PodFacts {
 /** What the disruption controller has found out about the owners of a PDB's Pods. */
 export interface PdbFacts {
   readonly expectedPods: number | undefined;
+  readonly currentHealthy: number | undefined;
   readonly hasFailedToSync: boolean;
 }
 
@@ -116,6 +117,7 @@ export class DrainFacts {
     } else if (kind === 'PodDisruptionBudget') {
       this.#pdbs.set(key(), {
         expectedPods: decodeAt(object, ['status', 'expectedPods'], optionalInteger),
+        currentHealthy: decodeAt(object, ['status', 'currentHealthy'], optionalInteger),
         hasFailedToSync: status().some(({ reason }) => reason === 'SyncFailed'),
       });
     } else if (isKind(KINDS[kind], JOB)) {

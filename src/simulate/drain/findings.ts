@@ -34,8 +34,7 @@ export type Block =
       readonly healthy: number;
       /** Undefined where it has nothing to measure by. */
       readonly required: number | undefined;
-      /** How many of its Pods were healthy before the drain, and how many it selected. */
-      readonly before: { readonly healthy: number; readonly pods: number };
+      readonly healthyBefore: number;
       readonly isPodReady: boolean;
     }
   | { readonly code: 'node-unreachable' | 'node-not-ready' }

@@ -2,7 +2,7 @@ import type { Node } from '../../kube/objects/node.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
 import { pinsPodsToNodes } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
-import type { PodRecord } from '../../snapshot/pod-record.ts';
+import { isActive, type PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import { replacementOf } from '../scheduler/run/demand.ts';
 import { bulkOf } from '../scheduler/run/node-room.ts';
@@ -39,6 +39,9 @@ export class Replacements {
   readonly #ready = new Map<Owner, number>();
   /** By controller: the Pods that it has lost, and those of them that it did not want anyway. */
   readonly #losses = new Map<Workload, { evicted: number; unwanted: number }>();
+  readonly #failedJobs = new Set<Workload>();
+  /** Those of them whose other Pods have yet to be deleted. */
+  readonly #endingJobs: Workload[] = [];
   readonly #rivalsServed = new Set<string>();
   readonly #queue: VacancyQueue;
   /** The Node that is being drained. What happens before the first is not the drain's doing. */
@@ -99,6 +102,8 @@ export class Replacements {
     this.#losses.set(controller, losses);
     if (controller.job && ++losses.evicted > this.#scene.facts.evictionsAllowed(controller)) {
       this.report({ type: 'lost', cause: 'job-fails' }, pod);
+      if (!this.#failedJobs.has(controller)) this.#endingJobs.push(controller);
+      this.#failedJobs.add(controller);
       return false;
     }
     const wanted = wantedBy(controller);
@@ -106,6 +111,22 @@ export class Replacements {
     if (this.#scene.census.staffOfController(controller).active - losses.unwanted <= wanted) return true;
     losses.unwanted++;
     return false;
+  }
+
+  /** A Job that fails deletes its other Pods, and no PDB has a say in that. Whether any has gone. */
+  #endFailedJobs(): boolean {
+    if (this.#endingJobs.length === 0) return false;
+    const [now, before] = [this.#run.cluster.forHint('Pod'), this.#scene.cluster.forHint('Pod')];
+    const pods = this.#endingJobs
+      .splice(0)
+      .flatMap((job) => before.ownedBy(job.namespace, job))
+      .flatMap(({ namespace, name }) => now.get(namespace, name) ?? [])
+      .filter((pod) => isActive(pod) && pod.nodeName !== undefined);
+    for (const pod of pods) {
+      this.#run.remove(pod);
+      this.vacate(pod);
+    }
+    return pods.length > 0;
   }
 
   /** Takes note of a Pod that has been removed from the run. */
@@ -168,8 +189,19 @@ export class Replacements {
     this.#count(vacancy.made, 1);
   }
 
-  /** Whether the successor has a Node now. */
+  /** Gives up the place of a Pod whose Job has failed since. Whether it is such a one. */
+  #abandon({ successor: { controller }, made }: Vacancy): boolean {
+    if (controller === undefined || !this.#failedJobs.has(controller)) return false;
+    if (made !== undefined) {
+      this.#count(made, -1);
+      this.#quotas.release(made);
+    }
+    return true;
+  }
+
+  /** Whether the successor has a Node now, or is no longer wanted. */
   #fill(vacancy: Vacancy, onNewNode: boolean): boolean {
+    if (this.#abandon(vacancy)) return true;
     if (vacancy.made === undefined) this.#make(vacancy);
     const { pod, demand, made } = vacancy;
     if (made === undefined) return false;
@@ -196,7 +228,8 @@ export class Replacements {
       if (this.#fill(vacancy, onNewNodes)) hasFilled = true;
       else this.#queue.park(vacancy, !onNewNodes);
     }
-    return hasFilled;
+    // A Job fails only once its Pod has stopped, and the scheduler is quicker than that.
+    return this.#endFailedJobs() || hasFilled;
   }
 
   /** Lets some successors arrive, as while evictions go on. Whether any has. */
