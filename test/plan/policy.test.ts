@@ -143,6 +143,42 @@ describe('Pending Pods', () => {
     expect((await planFor(state, defaults({ cpu: '101m' }), { namespace: ['a'] })).verdict).toBe('trouble');
   });
 
+  test('a Pod outside the plan that a new one preempts is trouble', async () => {
+    const urgent = {
+      apiVersion: 'scheduling.k8s.io/v1',
+      kind: 'PriorityClass',
+      metadata: { name: 'urgent' },
+      value: 9,
+    };
+    const own = running('web', on('n', 3), { ...sized(), priorityClassName: 'urgent' });
+    const state = [urgent, within('a', own), within('b', running('batch', ['n'], requesting('900m')))];
+    const workloads = [{ namespace: 'b', name: 'batch-abc', pods: 1, most: 1 }];
+    expect(await planFor([node('n', 1), ...state], {}, { namespace: ['a'] })).toMatchObject({
+      verdict: 'possible-trouble',
+      pending: [{ cause: 'policy', most: 1, workloads }],
+    });
+    expect((await planFor([node('n', 2), ...state], {}, { namespace: ['a'] })).verdict).toBe('fine');
+  });
+
+  test('are not ruled out where the state has no Nodes', async () => {
+    expect((await planFor([workers(500)])).text).toMatch(/Fine: [^\n]*room on Nodes was not checked\.\n$/);
+  });
+
+  test.each([
+    [9, []],
+    [10, ['The next run of CronJob default/report may find no Node with room.']],
+  ])('with %i of 10 places taken, the notes on a CronJob are %j', async (pods, expected) => {
+    const state = [node('n', 1), running('web', on('n', pods)), workload('CronJob', sized(), {}, 'report')];
+    expect((await planFor(state)).notes.filter((note) => note.includes('CronJob'))).toEqual(expected);
+  });
+
+  test('ephemeral storage fills Nodes to the last byte', async () => {
+    const nodes = ['a', 'b', 'c'].map((name) => node(name, 64));
+    for (const { status } of nodes) status.allocatable['ephemeral-storage'] = '2Gi';
+    const plan = await planFor([nodes, running('web', on('a', 7))], defaults({ 'ephemeral-storage': '1Gi' }));
+    expect(plan.pending).toMatchObject([{ least: 1, most: 1 }]);
+  });
+
   test('one that is Pending today is no trouble ahead, and hides none', async () => {
     const stuck = running('big', ['n'], requesting(64), unschedulable);
     const calm = await planFor([node('n', 1), stuck, running('web', on('n', 10))]);
@@ -379,6 +415,22 @@ describe('the scope', () => {
       (await planFor([...teams, mutator(webhook, { namespaceSelector })])).namespaces.map(({ name }) => name);
     expect(await names('mutate.plimsoll.dev')).toEqual(['shop']);
     expect(await names('mesh.example.com')).toEqual(['cni', 'shop']);
+  });
+
+  test('says so where a chosen namespace does not reach the webhook', async () => {
+    const namespaceSelector = {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['cni'] }],
+    };
+    const state = [within('cni', workers(1)), mutator('mutate.plimsoll.dev', { namespaceSelector })];
+    expect((await planFor(state, {}, { namespace: ['cni'] })).text).toContain('keeps cni from the webhook');
+  });
+
+  test('says so where no Node has the pool label, and shows no empty pool', async () => {
+    const state = [node('n', 2), quota({ 'limits.cpu': 1 }), workers(2)];
+    const { text, nodePools } = await planFor(state, {}, { poolLabel: 'pool\u001b[2J' });
+    expect(text).toContain('No Node has the label "pool');
+    expect(text).not.toContain('\u001b');
+    expect(nodePools.map(({ name }) => name)).toEqual(['(no pool)']);
   });
 
   test('refuses a namespace that does not exist', async () => {

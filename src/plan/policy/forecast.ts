@@ -2,6 +2,7 @@ import { count } from '../../base/wording.ts';
 import { NO_POLICY, type ReplacementEnvironment } from '../../engine/replacement.ts';
 import type { Environment } from '../../engine/evaluation.ts';
 import { countsPods, measureOf } from '../../kube/admission/quota.ts';
+import type { About } from '../../report/report.ts';
 import { groupBy } from '../../report/sentences.ts';
 import { quotaFit } from '../../rules/quota/quota-fit.ts';
 import { limitRange } from '../../rules/resources/limit-range.ts';
@@ -17,12 +18,13 @@ import { groupsIn, keyOf, type Group } from './groups.ts';
 import { optionsOf, poolNamer } from './node-pools.ts';
 import { pendingOf } from './pending.ts';
 import { leftBy, place, type Left, type Nodes } from './placement.ts';
+import { preemptedOf } from './preempted.ts';
 import { recounted, sumOf, withinQuotas } from './quota-sums.ts';
 import { overflowOf, stalledRestartsUnder, type Comparison } from './quotas.ts';
 import { requestsByPool, requestsIn } from './requests.ts';
 import type { PendingPods, PolicyPlan, StalledRestart } from './result.ts';
 import type { Scope } from './scope.ts';
-import { stalledOnNodes } from './surge-room.ts';
+import { cronJobsWithoutRoom, stalledOnNodes } from './surge-room.ts';
 import type { WrittenPods } from './written.ts';
 
 export interface Question extends Scope {
@@ -34,6 +36,7 @@ export interface Question extends Scope {
 
 export interface Forecast extends Omit<PolicyPlan, 'verdict' | 'policy' | 'notes'> {
   readonly groups: readonly Group[];
+  readonly crowdedOut: NodeForecast['crowdedOut'];
 }
 
 interface NamespaceForecast {
@@ -51,6 +54,8 @@ interface NodeForecast {
   readonly pending: readonly PendingPods[];
   readonly stalledRestarts: readonly StalledRestart[];
   readonly podsOnNewNodes: number;
+  /** The CronJobs whose next run finds no Node with room. */
+  readonly crowdedOut: readonly About[];
 }
 
 function forecastNamespace(
@@ -93,8 +98,13 @@ function placeTheMost(
   const provisioner = limitlessProvisioner(nodes.declaredPools, today);
   const left = leftBy(placed, true);
   const fitting = demands.filter(({ group }) => !left.groups.has(group));
-  const stalledRestarts = stalledOnNodes(fitting, { today, afterwards: placed.likely, provisioner });
-  return { left, stalledRestarts, podsOnNewNodes: placed.onNewNodes.likely };
+  const clusters = { today, afterwards: placed.likely, provisioner };
+  return {
+    left,
+    stalledRestarts: stalledOnNodes(fitting, clusters),
+    crowdedOut: cronJobsWithoutRoom(demands, clusters),
+    podsOnNewNodes: placed.onNewNodes.likely,
+  };
 }
 
 /** The other placements are only needed to tell how sure a trouble is, and what brings it. */
@@ -103,12 +113,13 @@ function forecastNodes(
   { snapshot, policy }: Environment,
   onProgress: OnProgress,
 ): NodeForecast {
-  if (snapshot.coverage('Node') !== 'complete') return { pending: [], stalledRestarts: [], podsOnNewNodes: 0 };
+  if (snapshot.coverage('Node') !== 'complete')
+    return { pending: [], stalledRestarts: [], crowdedOut: [], podsOnNewNodes: 0 };
   const nodes = { snapshot, declaredPools: optionsOf(nodeFit, policy, '').nodePools };
   const admitted = all.flatMap((one) => one.admitted);
   onProgress(() => `Placing the new Pods on ${count(snapshot.list('Node', '').length, 'Node')}`);
   const { left: atMost, ...rest } = placeTheMost(admitted, nodes);
-  if (atMost.most === 0) return { ...rest, pending: [] };
+  if (atMost.most === 0 && atMost.displaced.length === 0) return { ...rest, pending: [] };
   onProgress(() => 'Placing them again without the policy');
   const varies = admitted.some(({ least, most, smallest, largest }) => least !== most || smallest !== largest);
   const atLeast = varies && atMost.least > 0 ? leftBy(place(admitted, 'least', nodes), false) : atMost;
@@ -120,7 +131,8 @@ function forecastNodes(
     ),
     false,
   );
-  return { ...rest, pending: pendingOf({ atMost, atLeast, unpatched, demands: admitted }) };
+  const pending = pendingOf({ atMost, atLeast, unpatched, demands: admitted });
+  return { ...rest, pending: [...pending, ...preemptedOf(atMost, unpatched, snapshot)] };
 }
 
 function distinct<T>(items: readonly T[], identityOf: (item: T) => string): T[] {
@@ -145,7 +157,7 @@ export function forecast(
     ...all,
     ...unlisted.map((name) => forecastNamespace(name, written, { ...environment, policy: NO_POLICY })),
   ];
-  const { pending, stalledRestarts, podsOnNewNodes } = forecastNodes(withOthers, environment, onProgress);
+  const { pending, stalledRestarts, crowdedOut, podsOnNewNodes } = forecastNodes(withOthers, environment, onProgress);
   const asked = all.flatMap((one) => one.asked);
   const groups = asked.map(({ group }) => group);
   const podsAmong = (some: readonly Group[]): number => some.reduce((sum, { wanted }) => sum + wanted, 0);
@@ -174,5 +186,6 @@ export function forecast(
       keyOf,
     ),
     groups,
+    crowdedOut,
   };
 }

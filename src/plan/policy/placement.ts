@@ -5,6 +5,7 @@ import type { DeclaredPool } from '../../simulate/scheduler/autoscalers/declared
 import { reschedule, type Rescheduling } from '../../simulate/scheduler/reschedule.ts';
 import type { WhyPending } from '../../simulate/scheduler/run/scheduler-run.ts';
 import { SimCluster } from '../../simulate/sim-cluster.ts';
+import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import type { Demand } from './demand.ts';
 import type { Group } from './groups.ts';
@@ -19,6 +20,8 @@ export interface Range {
 export interface Left extends Range {
   /** Only the groups that may have some. */
   readonly groups: ReadonlyMap<Group, Range & { readonly reason?: string | undefined }>;
+  /** Pods of no group that are preempted and get no other Node. They are not in the counts. */
+  readonly displaced: readonly PodRecord[];
 }
 
 export interface Nodes {
@@ -53,7 +56,7 @@ function describeWhy({ rejections, beyondVolumes, miss, doubt }: WhyPending, nam
 }
 
 /** Keeps just the counts, as the forks behind them are as large as the cluster. */
-export function leftBy({ outcomes, pending }: Rescheduling<NodeDemand>, explains: boolean): Left {
+export function leftBy({ outcomes, pending, displaced }: Rescheduling<NodeDemand>, explains: boolean): Left {
   const groups = new Map<Group, Range & { readonly reason?: string | undefined }>();
   const waiting = outcomes.filter((one) => one.pending.most > 0);
   const worstFirst = waiting.toSorted((a, b) => b.pending.least - a.pending.least || b.pending.most - a.pending.most);
@@ -66,5 +69,5 @@ export function leftBy({ outcomes, pending }: Rescheduling<NodeDemand>, explains
       reason: reason ?? (isExplained ? describeWhy(why(), demand.group.about.namespace) : undefined),
     });
   }
-  return { least: pending.least, most: pending.most, groups };
+  return { least: pending.least, most: pending.most, groups, displaced };
 }

@@ -1,8 +1,10 @@
+import { own } from '../../base/decode.ts';
 import { InputError } from '../../base/input-error.ts';
 import { joinWords, nameSome } from '../../base/wording.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { printJson } from '../../report/json.ts';
 import type { ChosenPolicy } from '../../report/policy.ts';
+import type { About } from '../../report/report.ts';
 import { describeObject, skippedLines } from '../../report/sentences.ts';
 import { serviceAccountToken } from '../../rules/identity/service-account-token.ts';
 import { kindsNeeded } from '../../rules/index.ts';
@@ -21,7 +23,7 @@ import { readPlanCluster, type OnProgress, type PlanCluster, type PlanSource } f
 import { forecast } from './forecast.ts';
 import type { Group } from './groups.ts';
 import { verdictOn, type PolicyPlan } from './result.ts';
-import { scopeOf, type Scope, type ScopeOptions } from './scope.ts';
+import { isKeptFromWebhook, scopeOf, type Scope, type ScopeOptions } from './scope.ts';
 import { renderPolicyPlan } from './text.ts';
 import { WrittenPods } from './written.ts';
 
@@ -66,10 +68,28 @@ function stateNotes(snapshot: Snapshot, { namespaces }: Scope, groups: readonly 
   ].filter((note) => note !== false);
 }
 
-function notesOn(scope: Scope, groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy): string[] {
+function scopeNotes(snapshot: Snapshot, { namespaces, others }: Scope): string[] {
+  const kept = namespaces.filter((name) => isKeptFromWebhook(name, snapshot));
+  const ofOthers = snapshot.coverage('Pod') === 'unlisted' ? 'are counted without the policy' : 'are not replaced';
+  return [
+    others.length > 0 && `The Pods of ${nameSome(others)} ${ofOthers}.`,
+    kept.length > 0 && `The installed chart keeps ${nameSome(kept)} from the webhook, which this plan ignores.`,
+  ].filter((note) => note !== false);
+}
+
+function nodeNotes(snapshot: Snapshot, poolLabel: string | undefined, crowdedOut: readonly About[]): string[] {
+  const nodes = snapshot.list('Node', '');
+  const isUnused = (label: string): boolean => nodes.length > 0 && !nodes.some(({ labels }) => own(labels, label));
+  return [
+    poolLabel !== undefined && isUnused(poolLabel) && `No Node has the label "${poolLabel}" that --pool-label names.`,
+    crowdedOut.length > 0 &&
+      `The next run of ${nameSome(crowdedOut.map((one) => describeObject(one)))} may find no Node with room.`,
+  ].filter((note) => note !== false);
+}
+
+function notesOn(groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy): string[] {
   const skipped = groups.flatMap(({ about, replacement }) => replacement.skipped.map((one) => ({ ...one, ...about })));
   return [
-    ...(scope.others.length > 0 ? [`The Pods of ${nameSome(scope.others)} are left as they are.`] : []),
     ...(unjudgedKinds.length > 0
       ? [`The release also judges ${joinWords(unjudgedKinds)}, which takes --custom-workloads here.`]
       : []),
@@ -119,13 +139,19 @@ export async function planPolicy(
   const { snapshot } = cluster;
   const scope = scopeOf(cluster, options);
   const question = { ...scope, written, poolLabel: options.poolLabel, listsAllPods: options.state === undefined };
-  const { groups, ...found } = forecast(question, { snapshot, policy, now }, onProgress);
+  const { groups, crowdedOut, ...found } = forecast(question, { snapshot, policy, now }, onProgress);
   refuseRuleFailures(groups);
   const plan: PolicyPlan = {
     verdict: verdictOn(found),
     policy: { source: chosen.source, location: chosen.location, digest: chosen.policy.digest },
     ...found,
-    notes: [...cluster.notes, ...stateNotes(snapshot, scope, groups), ...notesOn(scope, groups, chosen)],
+    notes: [
+      ...cluster.notes,
+      ...stateNotes(snapshot, scope, groups),
+      ...scopeNotes(snapshot, scope),
+      ...nodeNotes(snapshot, options.poolLabel, crowdedOut),
+      ...notesOn(groups, chosen),
+    ],
   };
   return {
     hasTrouble: plan.verdict !== 'fine',

@@ -35,6 +35,10 @@ class Tally {
     this.#pods += pods;
   }
 
+  get isEmpty(): boolean {
+    return this.#pods === 0 && this.#before.size === 0;
+  }
+
   /** Of the resources that Pods request. */
   quantities(amountOf: (resource: string) => Milli | undefined): Quantities {
     const resources = new Set([...ALWAYS_SHOWN, ...this.#before.keys(), ...this.#after.keys()]);
@@ -123,6 +127,7 @@ export function requestsByPool(
     tally?.addNew(pod.profile.charge.requests, 1);
   }
   return [...pools]
+    .filter(([, { tally, nodes: members }]) => members.length > 0 || !tally.isEmpty)
     .toSorted(([a], [b]) => Number(a.startsWith('(')) - Number(b.startsWith('(')) || (a < b ? -1 : 1))
     .map(([name, { tally, nodes: members }]) => {
       const allocatable = new Map<string, Milli>();

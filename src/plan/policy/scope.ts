@@ -18,7 +18,7 @@ export interface Scope {
 }
 
 /** The chart keeps its own namespace and `excludedNamespaces` from the webhook by name. */
-function isKeptFromWebhook(namespace: string, snapshot: Snapshot): boolean {
+export function isKeptFromWebhook(namespace: string, snapshot: Snapshot): boolean {
   const webhooks = snapshot
     .list('MutatingWebhookConfiguration', '')
     .flatMap((configuration) => configuration.webhooks.filter(({ name }) => OWN_WEBHOOK.test(name)));

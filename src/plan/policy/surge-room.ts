@@ -1,11 +1,15 @@
+import { oncePerKey } from '../../base/memo.ts';
 import { either } from '../../base/wording.ts';
+import type { About } from '../../report/report.ts';
 import { feasibleNodesFor } from '../../simulate/scheduler/feasible-nodes.ts';
 import { placeByResources } from '../../simulate/scheduler/placement.ts';
 import { singlePod } from '../../simulate/scheduler/pod-group.ts';
 import type { Provisioner } from '../../simulate/scheduler/provisioner.ts';
+import { shapeOf } from '../../simulate/scheduler/run/scale-up.ts';
 import { shortfallOf } from '../../simulate/scheduler/schedule.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
 import type { Demand } from './demand.ts';
+import { makesPods } from './groups.ts';
 import type { StalledRestart } from './result.ts';
 
 export interface Clusters {
@@ -35,4 +39,22 @@ export function stalledOnNodes(
       { ...about, cause: 'policy', certain: false, message, remedy: either(['add a Node', 'set maxUnavailable to 1']) },
     ];
   });
+}
+
+/** The CronJobs between runs for whose next Pod no Node has room afterwards. */
+export function cronJobsWithoutRoom(demands: readonly Demand[], { afterwards, provisioner }: Clusters): About[] {
+  const running = new Set(demands.filter(({ most }) => most > 0).map(({ group }) => group.about));
+  const lacksRoom = oncePerKey(
+    ({ group, largest }: Demand) => group.about.namespace + shapeOf(largest.pod.spec),
+    ({ group, largest }) => {
+      const next = singlePod(group.about.namespace, largest.pod, afterwards);
+      return shortfallOf(next, afterwards, { place: placeByResources, provisioner }) !== undefined;
+    },
+  );
+  return demands
+    .filter(
+      ({ group, isAdmitted }) => isAdmitted && group.wanted === 0 && makesPods(group) && !running.has(group.about),
+    )
+    .filter(lacksRoom)
+    .map(({ group }) => group.about);
 }

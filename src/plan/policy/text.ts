@@ -129,8 +129,20 @@ function describeTroubles(plan: PolicyPlan): string {
   ]);
 }
 
+/** Without Nodes nothing is known of Pending Pods. */
+function describeFine({ nodePools, quotas, stalledRestarts, pending, denied }: PolicyPlan): string {
+  const wasPlaced = nodePools.length > 0;
+  if ([quotas, stalledRestarts, pending, denied].every(({ length }) => length === 0)) {
+    return wasPlaced
+      ? 'no quota overflows, no Pod is left Pending, and nothing is denied'
+      : 'no quota overflows and nothing is denied; room on Nodes was not checked';
+  }
+  const outcome = wasPlaced ? 'costs no Pod its place' : 'overflows no quota';
+  return `the policy ${outcome}, and denies nothing; see above for what else may go wrong`;
+}
+
 function verdictLines(plan: PolicyPlan, paint: Paint): string[] {
-  const { verdict, summary, quotas, stalledRestarts, pending, denied } = plan;
+  const { verdict, summary } = plan;
   const { pods, patchedPods, namespaces, podsOnNewNodes } = summary;
   const lines = [
     `Enforcing patches ${patchedPods} of ${count(pods, 'Pod')} in ${count(namespaces, 'namespace')}.`,
@@ -139,11 +151,7 @@ function verdictLines(plan: PolicyPlan, paint: Paint): string[] {
   if (verdict === 'trouble') return [...lines, `${paint('red', 'Trouble ahead:')} ${describeTroubles(plan)}.`];
   if (verdict === 'possible-trouble')
     return [...lines, `${paint('yellow', 'Possible trouble:')} ${describeTroubles(plan)}.`];
-  const isClean = [quotas, stalledRestarts, pending, denied].every(({ length }) => length === 0);
-  const outcome = isClean
-    ? 'no quota overflows, no Pod is left Pending, and nothing is denied'
-    : 'the policy costs no Pod its place, and denies nothing; see above for what else may go wrong';
-  return [...lines, `${paint('green', 'Fine:')} ${outcome}.`];
+  return [...lines, `${paint('green', 'Fine:')} ${describeFine(plan)}.`];
 }
 
 /** Its length does not grow with the cluster, unless it `listsAll`. The verdict is the last line. */
@@ -172,7 +180,7 @@ export function renderPolicyPlan(plan: PolicyPlan, paint: Paint, listsAll: boole
     ),
     troubleSection('Workloads denied', plan.denied, layout, describeDenial),
     tokenSection(plan.lostTokens, layout),
-    [...plan.notes.map((note) => `Note: ${note}`), policyLine(plan)].map((line) => paint('dim', line)),
+    [...plan.notes.map((note) => `Note: ${note}`), policyLine(plan)].map((line) => paint('dim', printable(line))),
     verdictLines(plan, paint),
   ]);
 }
