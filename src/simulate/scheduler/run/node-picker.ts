@@ -1,8 +1,9 @@
+import type { Amounts } from '../../../kube/core/resources.ts';
 import type { Node } from '../../../kube/objects/node.ts';
 import { firstRejection, type Filter } from '../filter-plugin.ts';
 import type { NodeResourcesFit } from '../node-resources-fit.ts';
 import type { Choices } from './choices.ts';
-import type { NodeRoom, Size } from './node-room.ts';
+import { sizeOf, type NodeRoom, type Size } from './node-room.ts';
 
 /** As in the scheduler, all Nodes of a small cluster are scored, and a sample of a larger one's. */
 const SMALL_CLUSTER = 100;
@@ -16,7 +17,7 @@ export interface Search {
   /** Those that admit the Pod and reach its volumes. */
   readonly nodes: readonly Node[];
   readonly closed: ReadonlySet<Node>;
-  readonly size: Size;
+  readonly requests: Amounts;
   readonly fit: NodeResourcesFit;
 }
 
@@ -26,6 +27,8 @@ export class NodePicker {
   readonly #room: NodeRoom;
   readonly #choices: Choices;
   readonly #slots: Int32Array;
+  readonly #size: Size;
+  readonly #mayHoldOthers: (slot: number) => boolean;
   readonly #siblings = new Map<Node, number>();
   #start: number;
   #isTight = false;
@@ -37,13 +40,15 @@ export class NodePicker {
     this.#room = room;
     this.#choices = choices;
     this.#slots = room.slotsOf(search.nodes);
+    this.#size = sizeOf(search.requests);
+    this.#mayHoldOthers = room.mayHoldOthers(search.requests);
     this.#start = choices.manner === 'pack' ? 0 : Math.floor(choices.random() * search.nodes.length);
   }
 
   #score(node: Node, slot: number): number {
     const { manner } = this.#choices;
     if (manner === 'any') return this.#choices.random();
-    const fullness = this.#room.fullness(slot, this.#search.size);
+    const fullness = this.#room.fullness(slot, this.#size);
     if (manner === 'pack') return fullness;
     return NOISE * this.#choices.random() - fullness - SIBLING_PENALTY * (this.#siblings.get(node) ?? 0);
   }
@@ -60,7 +65,7 @@ export class NodePicker {
   }
 
   #best(filters: readonly Filter[], testsEach: boolean): Node | undefined {
-    const { nodes, closed, size, fit } = this.#search;
+    const { nodes, closed, fit } = this.#search;
     const [start, packs] = [this.#start, this.#choices.manner === 'pack'];
     const most = nodes.length > SMALL_CLUSTER ? SAMPLE : Infinity;
     let scored = 0;
@@ -69,10 +74,12 @@ export class NodePicker {
     for (let step = 0; step < nodes.length && scored < most; step++) {
       const at = start + step < nodes.length ? start + step : start + step - nodes.length;
       const slot = this.#slots[at] ?? 0;
-      const node = this.#room.mayHold(slot, size) ? nodes[at] : undefined;
+      // Packing starts among the Nodes that it has filled, and these need neither the filters nor a score.
+      if (packs && testsEach && best === undefined && !this.#mayHoldOthers(slot)) continue;
+      const node = this.#room.mayHold(slot, this.#size) ? nodes[at] : undefined;
       if (node === undefined || closed.has(node) || firstRejection(filters, node) !== undefined) continue;
       const score = this.#score(node, slot);
-      if (testsEach && score > bestScore && fit.placesOn(node) === 0) continue;
+      if (testsEach && score > bestScore && (!this.#mayHoldOthers(slot) || fit.placesOn(node) === 0)) continue;
       // Packing goes on with the first Node that had room, and spreading with those after the sample.
       if (!packs || best === undefined) this.#start = packs ? at : (at + 1) % nodes.length;
       if (score > bestScore) [best, bestScore] = [node, score];

@@ -1,4 +1,5 @@
 import { oncePerList } from '../../../base/list-index.ts';
+import { oncePerKey } from '../../../base/memo.ts';
 import type { Amounts } from '../../../kube/core/resources.ts';
 import type { Node } from '../../../kube/objects/node.ts';
 import type { PodRecord } from '../../../snapshot/pod-record.ts';
@@ -18,6 +19,10 @@ export function sizeOf(amounts: Amounts): Size {
   return { cpu: Number(amounts.get('cpu') ?? 0n), memory: Number(amounts.get('memory') ?? 0n) };
 }
 
+function isOther(resource: string): boolean {
+  return resource !== 'cpu' && resource !== 'memory';
+}
+
 const layoutOf = oncePerList((all: readonly Node[]) => {
   const slots = new Map(all.map(({ name }, slot) => [name, slot]));
   const allocatableOf = (resource: string): Float64Array =>
@@ -31,6 +36,11 @@ const layoutOf = oncePerList((all: readonly Node[]) => {
     cpu: allocatableOf('cpu'),
     memory: allocatableOf('memory'),
     pods: Int32Array.from(all, podLimitOf),
+    // Devices can stand in for a resource that a Node does not list.
+    listed: oncePerKey(
+      (resource: string) => resource,
+      (resource) => allocatableOf(resource).map((amount) => amount || Infinity),
+    ),
   };
 });
 
@@ -47,6 +57,8 @@ export class NodeRoom {
   readonly #cpu: Float64Array;
   readonly #memory: Float64Array;
   readonly #pods: Int32Array;
+  /** What is requested of each resource but cpu and memory. */
+  readonly #others = new Map<string, Float64Array>();
   readonly #podsByPriority = new Map<number, number>();
 
   constructor(cluster: SchedulingView) {
@@ -68,7 +80,18 @@ export class NodeRoom {
     this.#cpu[slot] = (this.#cpu[slot] ?? 0) + sign * cpu;
     this.#memory[slot] = (this.#memory[slot] ?? 0) + sign * memory;
     this.#pods[slot] = (this.#pods[slot] ?? 0) + sign * pods;
+    for (const [resource, amount] of requests) {
+      if (!isOther(resource)) continue;
+      const requested = this.#requestedOf(resource);
+      requested[slot] = (requested[slot] ?? 0) + sign * Number(amount);
+    }
     this.#podsByPriority.set(priority, (this.#podsByPriority.get(priority) ?? 0) + sign * pods);
+  }
+
+  #requestedOf(resource: string): Float64Array {
+    let requested = this.#others.get(resource);
+    if (requested === undefined) this.#others.set(resource, (requested = new Float64Array(this.#pods.length)));
+    return requested;
   }
 
   change({ nodeName, profile }: PodRecord, by: 1 | -1): void {
@@ -89,6 +112,22 @@ export class NodeRoom {
       (cpu === 0 || ((this.#cpu[slot] ?? 0) + cpu) * TOLERANCE <= (this.#layout.cpu[slot] ?? 0)) &&
       (memory === 0 || ((this.#memory[slot] ?? 0) + memory) * TOLERANCE <= (this.#layout.memory[slot] ?? 0))
     );
+  }
+
+  /** As `mayHold`, for the resources that Nodes are not ranked by, such as ephemeral storage. */
+  mayHoldOthers(requests: Amounts): (slot: number) => boolean {
+    const needs = [...requests]
+      .filter(([resource, amount]) => isOther(resource) && amount > 0n)
+      .map(([resource, amount]) => ({
+        amount: Number(amount),
+        requested: this.#requestedOf(resource),
+        allocatable: this.#layout.listed(resource),
+      }));
+    return (slot) => {
+      for (const { amount, requested, allocatable } of needs)
+        if (((requested[slot] ?? 0) + amount) * TOLERANCE > (allocatable[slot] ?? 0)) return false;
+      return true;
+    };
   }
 
   /** From 0 to 1, once the Node has taken a Pod of this size. */

@@ -117,7 +117,7 @@ export class SchedulerRun {
     const preempting = groupOf(demand, cluster);
     const group = { ...preempting, preemptsBelow: -Infinity };
     const closed = this.#closedTo(demand);
-    const size = sizeOf(profileWith(spec, pods[0]).charge.requests);
+    const { requests } = profileWith(spec, pods[0]).charge;
     const fit = new NodeResourcesFit(group, cluster);
     const follows = requiredOf(spec.affinity?.podAffinity).length > 0;
     const [bound, left, preempted]: [PodRecord[], PodRecord[], PodRecord[]] = [[], [], []];
@@ -131,7 +131,7 @@ export class SchedulerRun {
       }
       if (picker === undefined || isPinned) {
         nodes = this.#nodesFor(demand, pod);
-        picker = new NodePicker({ nodes, closed, size, fit }, this.#room, choices);
+        picker = new NodePicker({ nodes, closed, requests, fit }, this.#room, choices);
       }
       filters ??= this.#filters(group, demand);
       let node = picker.pick(filters);
