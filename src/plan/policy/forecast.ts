@@ -16,7 +16,7 @@ import { denialsOf, lostTokenOf } from './admission.ts';
 import { demandsOf, type Demand } from './demand.ts';
 import { groupsIn, keyOf, type Group } from './groups.ts';
 import { optionsOf, poolNamer } from './node-pools.ts';
-import { pendingOf } from './pending.ts';
+import { isSettledBy, pendingOf } from './pending.ts';
 import { leftBy, place, type Left, type Nodes } from './placement.ts';
 import { preemptedOf } from './preempted.ts';
 import { recounted, sumOf, withinQuotas } from './quota-sums.ts';
@@ -123,14 +123,10 @@ function forecastNodes(
   onProgress(() => 'Placing them again without the policy');
   const varies = admitted.some(({ least, most, smallest, largest }) => least !== most || smallest !== largest);
   const atLeast = varies && atMost.least > 0 ? leftBy(place(admitted, 'least', nodes), false) : atMost;
-  const unpatched = leftBy(
-    place(
-      all.flatMap((one) => one.unpatched),
-      'most',
-      nodes,
-    ),
-    false,
-  );
+  const plain = all.flatMap((one) => one.unpatched);
+  const oneRun = atLeast.least > 0 ? leftBy(place(plain, 'most', nodes, 1), false) : undefined;
+  const unpatched =
+    oneRun && isSettledBy(oneRun, { atMost, atLeast }) ? oneRun : leftBy(place(plain, 'most', nodes), false);
   const pending = pendingOf({ atMost, atLeast, unpatched, demands: admitted });
   return { ...rest, pending: [...pending, ...preemptedOf(atMost, unpatched, snapshot)] };
 }

@@ -1,5 +1,6 @@
 import { count, either } from '../../base/wording.ts';
 import { admits } from '../../simulate/scheduler/node-filters.ts';
+import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { Demand } from './demand.ts';
 import type { Group } from './groups.ts';
 import type { Left, Range } from './placement.ts';
@@ -31,9 +32,22 @@ function sumOf(rows: readonly Row[], field: 'least' | 'most' | 'today'): number 
   return rows.reduce((sum, row) => sum + row[field], 0);
 }
 
+function waitingIn({ current, plan }: Group): PodRecord[] {
+  return current.filter((pod) => pod.nodeName === undefined && !plan?.assumed.has(pod));
+}
+
+/**
+ * Whether further runs without the policy can change nothing in the answer. One that leaves fewer Pods than any run
+ * under the policy settles the cause, and only for Pods that wait today does the worst run matter.
+ */
+export function isSettledBy(oneRun: Left, { atMost, atLeast }: Pick<Leftovers, 'atMost' | 'atLeast'>): boolean {
+  return oneRun.most < atLeast.least && [...atMost.groups.keys()].every((group) => waitingIn(group).length === 0);
+}
+
 /** A StatefulSet that starts its Pods in order has not created those after a Pending one. */
-function pendingToday({ current, wanted, plan }: Group, anyway: number): number {
-  const waiting = current.filter((pod) => pod.nodeName === undefined && !plan?.assumed.has(pod));
+function pendingToday(group: Group, anyway: number): number {
+  const { current, wanted } = group;
+  const waiting = waitingIn(group);
   if (waiting.length === 0) return 0;
   const lacking = Math.max(0, wanted - (current.length - waiting.length));
   // A Pod that the scheduler has not refused may only be new.

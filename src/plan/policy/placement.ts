@@ -34,7 +34,12 @@ export interface Nodes {
 const MOST_EXPLAINED = 100;
 
 /** Places the most Pods that admission may let through at their largest, or the fewest at their smallest. */
-export function place(demands: readonly Demand[], bound: keyof Range, nodes: Nodes): Rescheduling<NodeDemand> {
+export function place(
+  demands: readonly Demand[],
+  bound: keyof Range,
+  nodes: Nodes,
+  mostRuns?: number,
+): Rescheduling<NodeDemand> {
   const cluster = SimCluster.forkOf(nodes.snapshot);
   const asked = demands.flatMap((demand) => {
     const { group, largest, smallest } = demand;
@@ -43,7 +48,7 @@ export function place(demands: readonly Demand[], bound: keyof Range, nodes: Nod
     for (const pod of group.current) if (!succeeded.has(pod)) cluster.removePod(pod);
     return own;
   });
-  return reschedule(cluster, asked, nodes.declaredPools);
+  return reschedule(cluster, asked, nodes.declaredPools, mostRuns);
 }
 
 function describeWhy({ rejections, beyondVolumes, miss, doubt }: WhyPending, namespace: string): string {

@@ -142,13 +142,14 @@ export function reschedule<D extends Demand>(
   cluster: SimCluster,
   demands: readonly D[],
   declaredPools: readonly DeclaredPool[] = [],
+  mostRuns = Infinity,
 ): Rescheduling<D> {
   const provisioner = limitlessProvisioner(declaredPools, cluster);
   const emptied = cluster.fork();
   for (const { pods } of demands) for (const pod of pods) emptied.removePod(pod);
   const size = demands.reduce((sum, { pods }) => sum + pods.length, cluster.nodeIndex().nodes.length);
   const trials: Trial[] = [];
-  for (const choices of choicesFor(size)) {
+  for (const choices of choicesFor(size).slice(0, mostRuns)) {
     // What has always been left Pending gets its chance.
     const goesFirst = (index: number): boolean =>
       choices.order === 'shuffled' && trials.every(({ pending }) => (pending[index] ?? 0) > 0);
