@@ -96,7 +96,8 @@ export class NodeUsage {
   }
 
   #changeLoad(nodeName: string, { priority, charge }: PodProfile, by: 1 | -1): void {
-    const loads = this.#loads.get(nodeName) ?? this.loadsOn(nodeName).map((one) => structuredClone<Load>(one));
+    const known = this.#loads.get(nodeName);
+    const loads = known ?? this.loadsOn(nodeName).map((one) => structuredClone<Load>(one));
     const load = loads.find((one) => one.priority === priority) ?? {
       priority,
       pods: 0,
@@ -105,6 +106,7 @@ export class NodeUsage {
     load.pods += by;
     for (const [resource, amount] of charge.requests)
       load.requested.set(resource, (load.requested.get(resource) ?? 0n) + (by > 0 ? amount : -amount));
+    if (load.pods > 0 && loads === known && loads.at(-1) === load) return;
     const left = [...loads.filter((one) => one !== load), ...(load.pods > 0 ? [load] : [])];
     if (left.length === 0 && this.#base === undefined) this.#loads.delete(nodeName);
     else this.#loads.set(nodeName, left);

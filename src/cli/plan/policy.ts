@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Option, type Command } from 'commander';
 import type { PolicyPlanOptions } from '../../plan/policy/plan.ts';
 import { printWarning } from '../output.ts';
@@ -6,6 +7,9 @@ import { addNamespace, parseNamespaceGlobs, SYSTEM_NAMESPACES } from '../scan.ts
 import { addPlanOptions, runPlan, type PlanFlags } from './options.ts';
 
 interface PlanPolicyFlags extends PolicyPlanOptions, PolicyFlags, PlanFlags {}
+
+/** By default V8 lets the heap grow to four times what is in use, and each placement leaves a cluster's worth of garbage. */
+const HEAP_GROWTH = '--heap-growing-percent=20';
 
 const EPILOGUE = `
 Examples:
@@ -39,6 +43,7 @@ export function addPolicyCommand(plan: Command): void {
 
 async function runPlanPolicy(flags: PlanPolicyFlags): Promise<void> {
   const { planPolicy } = await import('../../plan/policy/plan.ts');
+  setFlagsFromString(HEAP_GROWTH);
   const now = new Date();
   const chosen = await choosePolicy(flags);
   await runPlan(flags, (onProgress) => planPolicy(flags, chosen, now, onProgress));
