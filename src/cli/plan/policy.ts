@@ -9,7 +9,7 @@ import { addPlanOptions, runPlan, type PlanFlags } from './options.ts';
 interface PlanPolicyFlags extends PolicyPlanOptions, PolicyFlags, PlanFlags {}
 
 /** By default V8 lets the heap grow to four times what is in use, and each placement leaves a cluster's worth of garbage. */
-const HEAP_GROWTH = '--heap-growing-percent=20';
+const HEAP_GROWTH = '--heap-growing-percent=10';
 
 const EPILOGUE = `
 Examples:

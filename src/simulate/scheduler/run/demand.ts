@@ -28,9 +28,14 @@ const profilesWith = oncePerObject((spec: PodSpec) => {
     hostPorts: hostPortsOf(spec),
     antiAffinity: requiredOf(spec.affinity?.podAntiAffinity),
   };
-  return oncePerObject((old: PodProfile): PodProfile =>
-    old.sample.spec === spec ? old : { ...old, ...fields, sample: { metadata: old.sample.metadata, spec } },
-  );
+  // A WeakMap for each workload would slow every garbage collection.
+  const known = new Map<PodProfile, PodProfile>();
+  return (old: PodProfile): PodProfile => {
+    if (old.sample.spec === spec) return old;
+    const profile = known.get(old) ?? { ...old, ...fields, sample: { metadata: old.sample.metadata, spec } };
+    known.set(old, profile);
+    return profile;
+  };
 });
 
 export function profileWith(spec: PodSpec, { profile }: PodRecord): PodProfile {
