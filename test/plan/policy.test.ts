@@ -58,6 +58,14 @@ describe('requests', () => {
     expect(text).toContain('-1200m');
   });
 
+  test('come with a note where a webhook may add a sidecar that no Pod shows', async () => {
+    const state = [workers(2, 'unseen'), running('seen', ['n']), workers(0, 'idle')];
+    const about = (notes: readonly string[]) => notes.filter((note) => note.includes('sidecars'));
+    const { notes } = await planFor([...state, mutator('mesh.example.com')]);
+    expect(about(notes)).toEqual([expect.stringContaining('sidecars to Deployment default/unseen, but')]);
+    expect(about((await planFor(state)).notes)).toEqual([]);
+  });
+
   test('keep what another webhook gave a container that the template leaves unsized', async () => {
     const resized = running(
       'web',
@@ -189,6 +197,18 @@ describe('Pending Pods', () => {
       { cause: 'policy', least: 2, most: 2 },
       { cause: 'existing', most: 1 },
     ]);
+  });
+
+  test('a workload that waits today may get worse, in an order that was not tried', async () => {
+    const memory = (amount: string) => sized({ requests: { cpu: '10m', memory: amount } });
+    const small = node('n', 2);
+    small.status.allocatable.memory = '1Gi';
+    let made = 0;
+    const big = running('big', on('n', 6), memory('256Mi'), (pod) => made++ >= 3 && unschedulable(pod));
+    const { pending } = await planFor([small, big, running('tiny', on('n', 3), memory('64Mi')), running('new', ['n'])]);
+    // With the four small Pods first, two of the six big ones fit.
+    const { most } = pending.flatMap(({ workloads }) => workloads).find(({ name }) => name === 'big')!;
+    expect(most).toBeGreaterThanOrEqual(4);
   });
 
   test('Pods on a cordoned Node come back under no policy', async () => {

@@ -64,11 +64,13 @@ function describeRange({ least, most }: Range): string {
 
 function entryOf(rows: readonly Row[], range: Range, cause: Cause, certain: boolean): PendingPods {
   const today = sumOf(rows, 'today');
-  const workloads = rows.map(({ group, least, most, reason }): PendingWorkload => {
-    // Where the order decides, one that was not tried may leave this workload to bear it all.
-    const atWorst = least < most ? Math.max(most, Math.min(group.wanted, range.most)) : most;
-    return { ...group.about, pods: group.wanted, least, most: atWorst, reason };
-  });
+  const workloads = rows.map(({ group, least, most, reason }): PendingWorkload => ({
+    ...group.about,
+    pods: group.wanted,
+    least,
+    most,
+    reason,
+  }));
   const room = ['add Nodes', ...(cause === 'policy' ? ["lower the policy's defaults"] : []), 'set requests that fit'];
   const message = describeRange(range) + (today > 0 && cause !== 'existing' ? ` (${today} today)` : '');
   return { cause, certain, message, remedy: either(room), ...range, today, workloads };
@@ -94,9 +96,11 @@ function daemonsAtRisk(waiting: readonly Row[], { demands, atMost }: Leftovers):
 /** One entry for the workloads that may get worse, and one for those whose Pods are Pending already. */
 export function pendingOf(leftovers: Leftovers): PendingPods[] {
   const { atMost, atLeast, unpatched } = leftovers;
-  const rows = [...atMost.groups].map(([group, { most, reason }]): Row => {
+  const rows = [...atMost.groups].map(([group, { most: seen, reason }]): Row => {
     const anyway = unpatched.groups.get(group)?.most ?? 0;
-    const least = Math.min(most, atLeast.groups.get(group)?.least ?? 0);
+    const least = Math.min(seen, atLeast.groups.get(group)?.least ?? 0);
+    // Where the order decides, one that was not tried may leave this workload to bear it all.
+    const most = least < seen ? Math.max(seen, Math.min(group.wanted, atMost.most)) : seen;
     return { group, least, most, reason, anyway, today: pendingToday(group, anyway) };
   });
   const isNoWorse = ({ most, today }: Row): boolean => most <= today;

@@ -20,6 +20,7 @@ import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ClusterView } from '../../snapshot/view.ts';
 import type { PlanAnswer } from '../answer.ts';
 import { readPlanCluster, type OnProgress, type PlanCluster, type PlanSource } from '../cluster.ts';
+import { describeUnseenSidecars, hasSidecar, mayBeInjected } from '../unseen-sidecars.ts';
 import { forecast } from './forecast.ts';
 import type { Group } from './groups.ts';
 import { verdictOn, type PolicyPlan } from './result.ts';
@@ -87,6 +88,22 @@ function nodeNotes(snapshot: Snapshot, poolLabel: string | undefined, crowdedOut
   ].filter((note) => note !== false);
 }
 
+function sidecarNotes(snapshot: Snapshot, groups: readonly Group[]): string[] {
+  const cluster = new ClusterView(snapshot);
+  const listsPods = snapshot.coverage('Pod') !== 'unlisted';
+  const unseen = groups.filter(
+    ({ plan, wanted, leaving, replacement }) =>
+      plan !== undefined &&
+      wanted > 0 &&
+      !(listsPods && leaving.length > 0) &&
+      !replacement.enforced.some(({ pod }) => hasSidecar(pod)) &&
+      mayBeInjected(plan.workload, cluster),
+  );
+  return unseen.length === 0
+    ? []
+    : [describeUnseenSidecars(nameSome(unseen.map(({ about }) => describeObject(about))))];
+}
+
 function notesOn(groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy): string[] {
   const skipped = groups.flatMap(({ about, replacement }) => replacement.skipped.map((one) => ({ ...one, ...about })));
   return [
@@ -150,6 +167,7 @@ export async function planPolicy(
       ...stateNotes(snapshot, scope, groups),
       ...scopeNotes(snapshot, scope),
       ...nodeNotes(snapshot, options.poolLabel, crowdedOut),
+      ...sidecarNotes(snapshot, groups),
       ...notesOn(groups, chosen),
     ],
   };

@@ -2,16 +2,14 @@ import { isJsonObject } from '../../base/decode.ts';
 import { joinWords, nameSome } from '../../base/wording.ts';
 import { identify } from '../../kube/core/identity.ts';
 import { describeObject, isKind, POD } from '../../kube/core/reference.ts';
-import { containersOf } from '../../kube/pod/pod.ts';
-import { hasTemplate, type Workload } from '../../kube/workload/workload.ts';
+import { hasTemplate } from '../../kube/workload/workload.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import type { ChosenPolicy } from '../../report/policy.ts';
-import { podLabelsOf } from '../../simulate/controller/pod-labels.ts';
-import { callsPlimsoll, otherMutatorsOf } from '../../simulate/pod/other-mutators.ts';
+import { callsPlimsoll } from '../../simulate/pod/other-mutators.ts';
 import { lacksMaximum } from '../../simulate/quota/vertical.ts';
-import { injectionSwitches } from '../../simulate/pod/stored-injection.ts';
 import { kindNameOf } from '../../snapshot/kinds.ts';
-import { autoscalersWithoutPods, type Census, type Consumer } from './consumers.ts';
+import { describeUnseenSidecars, hasSidecar, mayBeInjected } from '../unseen-sidecars.ts';
+import { autoscalersWithoutPods, type Consumer } from './consumers.ts';
 import type { QuotaInput } from './input.ts';
 import { isSized } from './need.ts';
 import { namesOf, statedNeeds } from './problems.ts';
@@ -23,17 +21,6 @@ const SIGNS_OF_PODS = ['replicas', 'instances', 'template', 'podTemplate', 'jobT
 
 function about(names: readonly string[], sentence: (names: string) => string): string[] {
   return names.length === 0 ? [] : [sentence(nameSome(names))];
-}
-
-/** Where the webhooks are not known, a switch such as `istio-injection: enabled` still tells of one. */
-function mayBeInjected(workload: Workload, { namespace, context: { cluster } }: Census): boolean {
-  if (otherMutatorsOf({ namespace, labels: podLabelsOf(workload) }, cluster, undefined).length > 0) return true;
-  if (cluster.coverage('MutatingWebhookConfiguration') === 'complete') return false;
-  const ofPod = injectionSwitches(workload.template).flat();
-  const ofNamespace = Object.entries(cluster.bestEffort('Namespace').get('', namespace)?.labels ?? {}).filter(([key]) =>
-    /inject/i.test(key),
-  );
-  return (ofPod.length > 0 ? ofPod : ofNamespace).some(([, value]) => /^(?:true|enabled)$/i.test(value));
 }
 
 /** What makes its Pods or, for a Job, makes more Jobs, where no template tells how many there will be. */
@@ -51,14 +38,12 @@ function onConsumers({ consumers, census }: Sizing): string[] {
     return found.length === 0 ? [] : [sentence(namesOf(found))];
   };
   const guessesNodes = context.cluster.coverage('Node') !== 'complete' && nodes === undefined;
-  const hasSidecar = ({ pods }: Consumer): boolean =>
-    pods.some(({ spec }) => containersOf(spec).some(({ container }) => container.isInjected));
   const mayGetSidecar = (one: Consumer): boolean =>
     one.workload !== undefined &&
     one.most > 0 &&
     isUnseen(one) &&
-    !hasSidecar(one) &&
-    mayBeInjected(one.workload, census);
+    !one.pods.some(hasSidecar) &&
+    mayBeInjected(one.workload, context.cluster);
   const lacksClass = ({ most, pods }: Consumer): boolean =>
     most > 0 && pods.some(({ spec }) => Boolean(spec.runtimeClassName) && spec.overhead === undefined);
   return [
@@ -89,11 +74,7 @@ function onConsumers({ consumers, census }: Sizing): string[] {
       ({ vpa, pods }) => vpa !== undefined && pods.some(({ spec }) => lacksMaximum(spec, vpa)),
       (names) => `A VerticalPodAutoscaler can raise the requests of ${names} beyond any quota; give it a maxAllowed.`,
     ),
-    ...where(
-      mayGetSidecar,
-      (names) =>
-        `A webhook may add sidecars to ${names}, but no stored Pod shows them; declare them under injectedContainers in the policy.`,
-    ),
+    ...where(mayGetSidecar, describeUnseenSidecars),
     ...where(lacksClass, (names) => `The RuntimeClass of ${names} is not known, so its overhead is not counted.`),
   ];
 }

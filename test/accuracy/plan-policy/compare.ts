@@ -157,13 +157,14 @@ function tokens({ scenario, plan, before, after }: Run) {
   };
 }
 
-/** Trouble is a denial, or fewer running Pods than before, or a restart or a CronJob that no longer gets its Pods. */
+/** Trouble is a denial, a quota's new refusal, fewer running Pods than before, or a restart or a CronJob that no longer gets its Pods. */
 function hadTrouble({ scenario, before, after, denials }: Run) {
   const isWorse = (state: AppState, index: number) => {
     const old = before[index]!;
     if (scenario.restart === 'rollout' && rolls(state.app)) return !state.isRestarted;
     // Pods that were refused for what they left out may now be short of room instead.
     if (isStopped(old) && !isStopped(state)) return state.pending > 0 || state.isRefused;
+    if (isOverQuota(state) && !old.isRefused) return true;
     return running(state) < running(old) || (state.app.kind === 'CronJob' && state.isRefused && !old.isRefused);
   };
   return denials.some((one) => !one.endsWith(' unseen')) || after.some(isWorse);
