@@ -6,6 +6,7 @@ import { format, resolveConfig } from 'prettier';
 import { toJsonSchema } from '../src/policy/json-schema.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { CHART, CHART_FILES, plainManifests } from './chart/manifests.ts';
+import { flagReference } from './flag-reference.ts';
 import { ruleReference } from './rule-reference.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -13,6 +14,7 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** A generator gives undefined when a tool that it needs is missing, and has then said so. */
 const GENERATORS: readonly { readonly file: string; readonly generate: () => string | undefined }[] = [
   { file: 'docs/rules.md', generate: ruleReference },
+  { file: 'docs/flags.md', generate: flagReference },
   {
     file: 'docs/policy.schema.json',
     generate: () => JSON.stringify({ title: 'Plimsoll policy', ...toJsonSchema(policySchema) }),

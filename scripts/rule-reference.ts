@@ -1,6 +1,7 @@
 import { describeRules } from '../src/check/catalogue.ts';
 import { describeFinding } from '../src/engine/evaluation.ts';
 import { exampleFiles, type RuleDescription } from '../src/report/rules.ts';
+import { fence, table } from './markdown.ts';
 
 const INTRODUCTION = `<!-- Generated from src/rules by \`npm run generate\`. Do not edit. -->
 
@@ -35,14 +36,4 @@ function section(rule: RuleDescription): string[] {
     'Findings:',
     fence('text', findings.join('\n')),
   ];
-}
-
-function table(headings: string[], rows: string[][]): string {
-  return [headings, headings.map(() => '---'), ...rows]
-    .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replaceAll('\n', ' ')).join(' | ')} |`)
-    .join('\n');
-}
-
-function fence(language: string, text: string): string {
-  return `\`\`\`${language}\n${text}\n\`\`\``;
 }

@@ -12,31 +12,51 @@ const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/;
 
 const EPILOGUE = `
-Filters can be repeated or take a list with commas; --user only repeats.
+The filters --rule, --action, --would-be and --namespace can be repeated, or
+take a list with commas. A decision is shown if it matches every filter that
+you give. The first three also hide the other findings of that decision.
 
 Examples:
   kubectl logs -n plimsoll -l app.kubernetes.io/name=plimsoll --tail=-1 | plimsoll audit
   plimsoll audit week.log --list --action deny -n 'prod-*' --since 24h
   plimsoll audit trial.log --would-be deny
 
-Exit codes: 0 read, 2 bad input or usage.`;
+Exit codes: 0 if the log was read, and 2 for bad usage, a file that cannot be
+read, or input that has no line written by Plimsoll.`;
 
 export function addAuditCommand(program: Command): void {
   program
     .command('audit')
     .description("summarise or filter the webhook's audit log")
-    .argument('[file...]', 'logs of `plimsoll serve`, or - for standard input (the default)')
-    .option('--rule <id>', 'only this rule', collectList)
-    .option('--action <action>', `only ${OUTCOMES.join(', ')}`, collectChoices(OUTCOMES))
+    .argument('[file...]', 'logs of `plimsoll serve`, or - for standard input (default: standard input)')
+    .option('--rule <id>', 'show only this rule', collectList)
+    .option('--action <action>', `show only this action: ${OUTCOMES.join(', ')}`, collectChoices(OUTCOMES))
     .addOption(wouldBeOption())
-    .option('-n, --namespace <glob>', 'only these namespaces', collectList)
-    .option('--user <glob>', 'only these users', collect)
-    .option('--since <time>', 'from this age (90m, 7d), day (UTC) or time (2026-03-01T09:00Z)', parseTime)
-    .option('--until <time>', 'before this age, day or time', parseTime)
-    .option('--no-dry-runs', 'leave dry runs out')
-    .option('--list', 'print each decision instead of a summary')
-    .option('--top <rows>', 'namespaces and users in a text summary', parseRows, 10)
-    .addOption(new Option('-o, --output <format>', 'format').choices(['text', 'json']).default('text'))
+    .option(
+      '-n, --namespace <glob>',
+      "show only these namespaces; * is a wildcard, and '' selects cluster-scoped objects",
+      collectList,
+    )
+    .option('--user <glob>', 'show only these users; * is a wildcard; can be repeated', collect)
+    .option(
+      '--since <time>',
+      'start at this age (90m, 7d), day in UTC (2026-03-01) or time with a zone (2026-03-01T09:00Z)',
+      parseTime,
+    )
+    .option('--until <time>', 'stop before this age, day or time', parseTime)
+    .option('--no-dry-runs', 'leave out dry runs, such as those of `helm test`')
+    .option('--list', 'print each decision as it is read, instead of a summary; works with `kubectl logs -f`')
+    .option(
+      '--top <rows>',
+      'how many namespaces and users a text summary lists, with the most denials first',
+      parseRows,
+      10,
+    )
+    .addOption(
+      new Option('-o, --output <format>', 'the output format; with --list, json prints one decision per line')
+        .choices(['text', 'json'])
+        .default('text'),
+    )
     .addHelpText('after', EPILOGUE)
     .action(runAudit);
 }
@@ -60,7 +80,7 @@ async function runAudit(paths: string[], options: AuditOptions, command: Command
 
 function parseRows(value: string): number {
   if (/^[1-9]\d*$/.test(value)) return Number(value);
-  throw new InvalidArgumentError('Use a whole number from 1.');
+  throw new InvalidArgumentError('Use a whole number of 1 or more.');
 }
 
 function parseTime(value: string): Date {

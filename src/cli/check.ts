@@ -3,6 +3,7 @@ import type { CheckOptions } from '../check/check.ts';
 import { parseKubernetesMinor } from '../kube/core/version.ts';
 import { FORMATS, type Format, type Report } from '../report/report.ts';
 import { collect } from './arguments.ts';
+import { KUBECONFIG_DEFAULT } from './cluster-choice.ts';
 import { CUSTOM_WORKLOADS_FLAG } from './custom-workloads.ts';
 import { paintFor, printErrors, printWarning } from './output.ts';
 import { addPolicyOptions, choosePolicy, type PolicyFlags } from './policy-choice.ts';
@@ -24,50 +25,72 @@ Examples:
   plimsoll check deploy/ --live --installed-policy --patches
   plimsoll check app.yaml -n shop --state <(kubectl get all,quota,limitranges -n shop -o yaml)
 
-Exit codes: 0 passed, 1 findings at --fail-on or above, 2 bad input or usage.`;
+Exit codes: 0 if the check passes, 1 if a finding is at --fail-on or above,
+and 2 for bad input or usage, even if there are findings too.`;
 
 export function addCheckCommand(program: Command): void {
   const command = program
     .command('check')
-    .description('judge manifests as if they were applied together')
+    .description('check manifests as if they were applied together')
     .argument('<path...>', 'YAML or JSON files, folders, or - for standard input');
   addPolicyOptions(command);
   command
     .option(...CUSTOM_WORKLOADS_FLAG)
     .option(
       '-n, --namespace <name>',
-      "namespace of objects that name none (default: default, or the context's with --live)",
+      'the namespace of objects that name none (default: "default", or that of the context with --live)',
       parseNamespace,
     )
-    .option('--state <path>', 'what the cluster holds, as `kubectl get -o yaml` prints it; repeatable', collect)
-    .addOption(new Option('--live', 'judge against the cluster of the current context, read-only').conflicts('state'))
-    .option('--kubeconfig <file>', 'with --live or --installed-policy (default: KUBECONFIG, then ~/.kube/config)')
-    .option('--context <name>', 'with --live or --installed-policy, the context to use')
-    .option('-A, --all-namespaces', 'with --live, read every namespace, to count all Pods on the Nodes')
-    .option('--read-secret-names', 'with --live, find missing Secrets, and missing keys of those that are named')
+    .option(
+      '--state <path>',
+      'the objects that the cluster already holds, as `kubectl get -o yaml` prints them: a file, a folder or -; can be repeated',
+      collect,
+    )
+    .addOption(new Option('--live', 'check against the running cluster, without changing it').conflicts('state'))
+    .option('--kubeconfig <file>', `with --live or --installed-policy, the kubeconfig to use ${KUBECONFIG_DEFAULT}`)
+    .option(
+      '--context <name>',
+      'with --live or --installed-policy, the kubeconfig context to use (default: the current one)',
+    )
+    .option(
+      '-A, --all-namespaces',
+      'with --live, read every namespace and not only those of the manifests, so that all Pods on the Nodes are counted',
+    )
+    .option(
+      '--read-secret-names',
+      'with --live, report references to Secrets or Secret keys that do not exist; needs permission to read Secrets',
+    )
     .option(
       '--kubernetes-version <version>',
-      "judge for this version, such as 1.37 (default: the cluster's, or else all)",
+      "the Kubernetes version to check for, such as 1.37; if none is known, a denial must hold on every version (default: the cluster's with --live)",
       parseKubernetesVersion,
     )
     .option(
       '--pod-dry-run',
-      "with --live, send each template's Pod as a dry run, which takes permission to create Pods",
+      "with --live, create each workload's Pod as a dry run, to see what other webhooks do to it; needs permission to create Pods",
     )
-    .option('--render', 'run helm template on charts, and kustomize build on kustomizations')
-    .option('--values <file>', 'with --render, values for the charts; repeatable', collect)
-    .option('--set <key=value>', 'with --render, a value for the charts; repeatable', collect)
-    .option('--release-name <name>', "with --render, the name of the release (default: the chart's)", parseReleaseName)
-    .option('--patches', 'also print the JSON Patch that Pods would get (text and json)')
-    .option('--baseline <file>', 'show and fail on only the findings that this file does not list')
+    .option('--render', 'run `helm template` on charts and `kustomize build` on kustomizations, and check their output')
+    .option('--values <file>', 'with --render, a values file for every chart; can be repeated', collect)
+    .option('--set <key=value>', 'with --render, a value for every chart; can be repeated', collect)
+    .option(
+      '--release-name <name>',
+      "with --render, the name of the Helm release (default: the chart's name)",
+      parseReleaseName,
+    )
+    .option('--patches', 'also print the JSON Patch that the webhook would apply to each Pod; for text and json output')
+    .option('--baseline <file>', 'ignore the known findings in this file, so that only new ones are shown and fail')
     .addOption(
-      new Option('--write-baseline <file>', 'accept all findings, and list them in this file').conflicts('baseline'),
+      new Option(
+        '--write-baseline <file>',
+        'accept all findings of this run, and write them to this file as a baseline',
+      ).conflicts('baseline'),
     );
   addReportOptions(command, FORMATS);
   command.addHelpText('after', EPILOGUE).action(runCheck);
 }
 
 async function runCheck(paths: string[], flags: CheckFlags, command: Command): Promise<void> {
+  // A description that starts "with --flag" also makes that flag a requirement.
   for (const option of command.options.filter((one) => one.attributeName() in flags && !flags.live)) {
     const [needs] = /(?<=^with )--live(?: or --installed-policy)?/.exec(option.description) ?? [];
     if (needs !== undefined && !(flags.installedPolicy && needs !== '--live'))
@@ -77,7 +100,7 @@ async function runCheck(paths: string[], flags: CheckFlags, command: Command): P
     if (option.description.startsWith('with --render')) command.error(`error: option '${option.flags}' needs --render`);
   }
   if (flags.patches && flags.output !== 'text' && flags.output !== 'json')
-    command.error(`error: --output ${flags.output} has no place for --patches; use text or json`);
+    command.error(`error: --patches cannot be shown in --output ${flags.output}; use text or json`);
   const [{ check }, { applyFilter, refuseUnknownRules }, { withPolicy }, { renderReport }] = await Promise.all([
     import('../check/check.ts'),
     import('../report/filter.ts'),

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 
 export const CUSTOM_WORKLOADS_FLAG = [
   '--custom-workloads <file>',
-  'further kinds of workload to judge, declared by their paths',
+  'a file that declares custom kinds of workload and where their Pod templates are',
 ] as const;
 
 /** Runs before a command imports the engine, which lists the kinds of workload as it is loaded. */

@@ -14,14 +14,17 @@ export interface PolicyFlags extends ClusterChoice {
   readonly customWorkloads?: string | undefined;
 }
 
-export function addPolicyOptions(command: Command): void {
+export function addPolicyOptions(command: Command, byDefault = 'the built-in policy'): void {
   const { namespace, name } = USUAL_CONFIG_MAP;
   command
-    .option('--policy <file>', 'policy file, or Helm values of the chart (default: the built-in policy)')
+    .option('--policy <file>', `a policy file, or the Helm values of a Plimsoll release (default: ${byDefault})`)
     // It takes no value of its own, which would swallow a path that follows it.
-    .addOption(new Option('--installed-policy', 'use the policy of the release in the cluster').conflicts('policy'))
+    .addOption(new Option('--installed-policy', 'use the policy that is installed in the cluster').conflicts('policy'))
     .addOption(
-      new Option('--policy-configmap <namespace/name>', `where that is installed (default: ${namespace}/${name})`)
+      new Option(
+        '--policy-configmap <namespace/name>',
+        `the ConfigMap that holds the installed policy; implies --installed-policy (default: ${namespace}/${name})`,
+      )
         .argParser(parseNamespacedName)
         .conflicts('policy')
         .implies({ installedPolicy: true }),

@@ -17,9 +17,8 @@ import { addVerifyCommand } from './verify.ts';
 
 const NAME_IN_EXAMPLE = /(?<=^ {2}|\| )plimsoll(?= )/gm;
 
-/** Runs one command line and sets the exit code. Each command imports its heavy code only when it runs. */
-export async function run(argv: readonly string[]): Promise<void> {
-  const name = basename(argv[1] ?? '') === 'kubectl-plimsoll' ? 'kubectl plimsoll' : 'plimsoll';
+/** Each command imports its heavy code only when it runs. */
+export function createProgram(name: string): Command {
   const program = new Command(name)
     .description(manifest.description)
     .version(manifest.version)
@@ -38,8 +37,14 @@ export async function run(argv: readonly string[]): Promise<void> {
   addPlanCommand(program);
   addRulesCommand(program);
   addVerifyCommand(program);
+  return program;
+}
+
+/** Runs one command line and sets the exit code. */
+export async function run(argv: readonly string[]): Promise<void> {
+  const name = basename(argv[1] ?? '') === 'kubectl-plimsoll' ? 'kubectl plimsoll' : 'plimsoll';
   try {
-    await program.parseAsync(argv);
+    await createProgram(name).parseAsync(argv);
   } catch (error) {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT_PASSED : EXIT_NO_VERDICT;
     if (error instanceof InputError) printErrors(error.problems);

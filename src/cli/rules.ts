@@ -6,8 +6,8 @@ export function addRulesCommand(program: Command): void {
   program
     .command('rules')
     .description('list the rules, or explain one with its options and an example')
-    .argument('[id]', 'a rule, such as qos-class')
-    .addOption(new Option('-o, --output <format>', 'output format').choices(['text', 'json']).default('text'))
+    .argument('[id]', 'the rule to explain, such as qos-class')
+    .addOption(new Option('-o, --output <format>', 'the output format').choices(['text', 'json']).default('text'))
     .action(runRules);
 }
 

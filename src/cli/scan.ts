@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { FORMATS, type Format } from '../report/report.ts';
 import type { ScanOptions } from '../scan/scan.ts';
 import { parseNamespace } from './check.ts';
+import { CONTEXT_FLAG, KUBECONFIG_FLAG } from './cluster-choice.ts';
 import { CUSTOM_WORKLOADS_FLAG } from './custom-workloads.ts';
 import { paintFor, printErrors, printWarning } from './output.ts';
 import { addPolicyOptions, choosePolicy, type PolicyFlags } from './policy-choice.ts';
@@ -21,30 +22,40 @@ ${FILTER_HELP}
 
 Examples:
   plimsoll scan -n shop --installed-policy
-  plimsoll scan -A --rule probes-missing      every finding of that rule
-  plimsoll scan -A --policy stricter.yaml     what that policy would refuse
+  plimsoll scan -A --rule probes-missing   # every finding of that rule
+  plimsoll scan -A --policy stricter.yaml  # what that policy would refuse
   plimsoll scan -A -o html > report.html
 
-Exit codes: 0 passed, 1 findings at --fail-on or above, 2 bad usage or no access to the cluster.`;
+Exit codes: 0 if the scan passes, 1 if a finding is at --fail-on or above, and
+2 for bad usage, a policy that cannot be read, a namespace that does not exist,
+or a cluster whose Pods cannot be listed.`;
 
 export function addScanCommand(program: Command): void {
   const command = program
     .command('scan')
-    .description('judge what runs in a cluster, and explain what fails there')
-    .option('-n, --namespace <name>', "namespace to scan; repeatable (default: the context's)", addNamespace)
-    .addOption(new Option('-A, --all-namespaces', 'scan the whole cluster').conflicts('namespace'))
+    .description('check what already runs in a cluster, and explain what is failing')
+    .option(
+      '-n, --namespace <name>',
+      'a namespace to scan; can be repeated (default: that of the context)',
+      addNamespace,
+    )
     .addOption(
-      new Option('--exclude <namespaces>', 'what -A leaves out, separated by commas; * is a wildcard')
+      new Option('-A, --all-namespaces', 'scan every namespace, and also ClusterRoles and their bindings').conflicts(
+        'namespace',
+      ),
+    )
+    .addOption(
+      new Option('--exclude <namespaces>', 'the namespaces that -A leaves out, separated by commas; * is a wildcard')
         .argParser(parseNamespaceGlobs)
         .default(SYSTEM_NAMESPACES, SYSTEM_NAMESPACES.join()),
     );
   addPolicyOptions(command);
   command
     .option(...CUSTOM_WORKLOADS_FLAG)
-    .option('--kubeconfig <file>', 'kubeconfig to use (default: the one that kubectl uses)')
-    .option('--context <name>', 'context of that kubeconfig (default: its current one)')
-    .option('--read-secret-names', 'list the names of Secrets, to report missing ones')
-    .option('--list', 'in text, list every finding, patches and advice too');
+    .option(...KUBECONFIG_FLAG)
+    .option(...CONTEXT_FLAG)
+    .option('--read-secret-names', 'report references to Secrets that do not exist; needs permission to list Secrets')
+    .option('--list', 'in text output, list every finding, exception and skipped rule, including patches and advice');
   addReportOptions(command, [...FORMATS, 'html']);
   command.addHelpText('after', EPILOGUE).action(runScan);
 }

@@ -19,69 +19,143 @@ const DAY_SECONDS = 86_400;
 const LEAST_STALE_SECONDS = 10;
 const DNS_NAME = /^(?=.{1,253}$)[a-z\d](?:[a-z\d-]*[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]*[a-z\d])?)*$/;
 
+const EPILOGUE = `
+A flag wins over its variable, and an empty value counts as unset. A port such
+as tcp://10.0.0.1:443 is ignored, because Kubernetes sets PLIMSOLL_PORT to that
+in Pods beside a Service named "plimsoll".
+
+Exit codes: 0 after SIGTERM or SIGINT, and 2 if a flag, the policy, the state,
+the kubeconfig, the certificate or a port cannot be used at start-up.`;
+
 export function addServeCommand(program: Command): void {
-  const command = program.command('serve').description('run the admission webhook').action(serve);
+  const command = program
+    .command('serve')
+    .description('run the admission webhook')
+    .addHelpText('after', EPILOGUE)
+    .action(serve);
   for (const option of [
-    flag('--policy <file>', 'policy file, reloaded when it changes (default: the built-in policy)', String),
-    flag(...CUSTOM_WORKLOADS_FLAG, String),
-    flag('--state <path>', 'read cluster state from this file or folder instead of a cluster', String),
+    flag('--policy <file>', 'the policy file, reloaded when it changes (default: the built-in policy)', String),
+    flag(CUSTOM_WORKLOADS_FLAG[0], `${CUSTOM_WORKLOADS_FLAG[1]}; read once, at start-up`, String),
+    flag(
+      '--state <path>',
+      'read the cluster state once from this file or folder, instead of watching a cluster',
+      String,
+    ),
     flag(
       '--kubernetes-version <version>',
-      'with --state, the version to judge for, such as 1.37',
+      'with --state, the Kubernetes version to check for, such as 1.37',
       parseKubernetesVersion,
     ),
-    flag('--kubeconfig <file>', "watch the cluster of this kubeconfig (default: the Pod's ServiceAccount)", String),
-    flag('--read-secret-names [boolean]', 'list the names of Secrets, to report missing ones', parseSwitch).preset(
-      'true',
+    flag(
+      '--kubeconfig <file>',
+      "watch the cluster of this file's current context; KUBECONFIG and ~/.kube/config are not read (default: the Pod's ServiceAccount)",
+      String,
     ),
     flag(
+      '--read-secret-names [boolean]',
+      'report references to Secrets or Secret keys that do not exist; needs permission to read Secrets (default: false)',
+      parseSwitch,
+    ).preset('true'),
+    flag(
       '--pod-dry-run [boolean]',
-      "send a new template's Pod as a dry run, to see what other webhooks do",
+      'create the Pod of each new template as a dry run, to see what other webhooks do to it (default: false)',
       parseSwitch,
     ).preset('true'),
     flag(
       '--stale-after <seconds>',
-      'distrust cluster state after this long without news',
+      `stop trusting the cached objects of a kind after this long without word from the API server; at least ${LEAST_STALE_SECONDS}`,
       secondsFrom(LEAST_STALE_SECONDS),
     ).default(DEFAULT_TIMING.staleAfterMs / 1000),
-    flag('--host <address>', 'address for both ports (default: all interfaces)', String),
-    flag('--port <port>', 'HTTPS port for /mutate and /validate; 0 takes a free one', parsePort).default(8443),
-    flag('--ops-port <port>', 'HTTP port for /healthz, /readyz and /metrics', parsePort).default(8080),
-    flag('--tls-cert <file>', 'PEM certificate, reloaded when it changes (default: one made for localhost)', String),
-    flag('--tls-key <file>', 'PEM private key of that certificate', String),
-    flag('--ca-file <file>', 'PEM authorities of --tls-cert, to keep in the webhook configurations', String),
+    flag('--host <address>', 'the address that both ports listen on (default: all interfaces)', String),
+    flag('--port <port>', 'the HTTPS port for /mutate and /validate; 0 takes a free one', parsePort).default(8443),
+    flag(
+      '--ops-port <port>',
+      'the HTTP port for /healthz, /readyz and /metrics; 0 takes a free one',
+      parsePort,
+    ).default(8080),
+    flag(
+      '--tls-cert <file>',
+      'the serving certificate in PEM, followed by any intermediates; reloaded when it changes (default: a self-signed one for localhost)',
+      String,
+    ),
+    flag('--tls-key <file>', 'the private key of --tls-cert in PEM, without a passphrase', String),
+    flag(
+      '--ca-file <file>',
+      'the CA certificates of --tls-cert in PEM, which --webhook-config puts in caBundle',
+      String,
+    ),
     flag(
       '--cert-secret <namespace/name>',
-      'issue and renew certificates, and share them in this Secret',
+      'issue and renew certificates, and share them between replicas in this Secret',
       parseNamespacedName,
     ),
-    flag('--cert-hosts <hosts>', 'DNS names and IP addresses to issue for, separated by commas', parseHosts),
-    flag('--webhook-config <name>', 'keep caBundle current in the two webhook configurations of this name', parseName),
-    flag('--mutating-webhook-config <name>', 'the name of the mutating one, where it differs', parseName),
-    flag('--cert-overlap <seconds>', 'how long a CA is trusted before and after its use', parseSeconds).default(
-      DEFAULT_OVERLAP_SECONDS,
+    flag(
+      '--cert-hosts <hosts>',
+      'with --cert-secret, the DNS names and IP addresses of the certificate, separated by commas',
+      parseHosts,
     ),
-    flag('--client-ca <file>', 'answer only clients with a certificate from one of these PEM authorities', String),
-    flag('--max-body-size <size>', 'largest review accepted, in bytes, Ki or Mi', parseSize).default(20 * MIB, '20Mi'),
-    flag('--drain-delay <seconds>', 'how long to keep serving after SIGTERM', parseSeconds).default(0),
-    flag('--scan-lease <namespace/name>', 'scan in the background while holding this Lease', parseNamespacedName),
-    flag('--scan-lease-seconds <seconds>', 'how long a silent leader keeps the Lease', secondsFrom(3)).default(20),
-    flag('--scan-interval <seconds>', 'pause between two background scans', secondsFrom(1)).default(300),
+    flag(
+      '--webhook-config <name>',
+      'keep caBundle up to date in the mutating and validating webhook configurations of this name; needs a cluster, and --cert-secret or --ca-file',
+      parseName,
+    ),
+    flag(
+      '--mutating-webhook-config <name>',
+      'the name of the mutating webhook configuration, if it differs from --webhook-config',
+      parseName,
+    ),
+    flag(
+      '--cert-overlap <seconds>',
+      `how long a new CA is trusted before it is used, and the old one afterwards; at most ${MAX_SECONDS}`,
+      parseSeconds,
+    ).default(DEFAULT_OVERLAP_SECONDS),
+    flag(
+      '--client-ca <file>',
+      'accept only clients with a certificate from a CA in this PEM file (default: any client)',
+      String,
+    ),
+    flag(
+      '--max-body-size <size>',
+      'the largest AdmissionReview to accept, in bytes, Ki or Mi, from 1Ki to 256Mi',
+      parseSize,
+    ).default(20 * MIB, '20Mi'),
+    flag('--drain-delay <seconds>', 'how long to keep answering reviews after SIGTERM', parseSeconds).default(0),
+    flag(
+      '--scan-lease <namespace/name>',
+      'scan in the background on the replica that holds this Lease; reports take its name (default: no scan)',
+      parseNamespacedName,
+    ),
+    flag(
+      '--scan-lease-seconds <seconds>',
+      'how long the Lease may go without renewal before another replica takes it; at least 3',
+      secondsFrom(3),
+    ).default(20),
+    flag('--scan-interval <seconds>', 'the pause between two background scans', secondsFrom(1)).default(300),
     flag(
       '--scan-exclude <namespaces>',
-      'what scans and Events leave out; * is a wildcard',
+      'the namespaces that background scans and Events leave out, separated by commas; * is a wildcard',
       parseNamespaceGlobs,
     ).default(SYSTEM_NAMESPACES, SYSTEM_NAMESPACES.join()),
     flag(
       '--scan-reports <groups>',
-      'report APIs to write: openreports.io, wgpolicyk8s.io or none',
+      'the report APIs to write: openreports.io, wgpolicyk8s.io, both with a comma between, or none',
       parseReportGroups,
     ).default(['openreports.io'], 'openreports.io'),
-    flag('--scan-owner <name>', 'ClusterRole whose deletion removes the Lease and the reports', parseName),
-    flag('--events-lease <namespace/name>', 'write warnings as Events while holding this Lease', parseNamespacedName),
-    flag('--events-delay <seconds>', 'wait between a change and the look that gives its Events', parseSeconds).default(
-      25,
+    flag(
+      '--scan-owner <name>',
+      'the ClusterRole that owns the Lease and the reports, so that they are deleted with it',
+      parseName,
     ),
+    flag(
+      '--events-lease <namespace/name>',
+      'write warnings as Events on the replica that holds this Lease; must equal --scan-lease if both are given (default: no Events)',
+      parseNamespacedName,
+    ),
+    flag(
+      '--events-delay <seconds>',
+      'how long to wait after an object changes before checking it for Events',
+      parseSeconds,
+    ).default(25),
   ]) {
     command.addOption(option);
   }
@@ -96,7 +170,7 @@ async function leaderWork(
   if (lease === undefined) return {};
   if (state !== undefined || (kubeconfig === undefined && !inCluster)) {
     const name = scanLease === undefined ? '--events-lease' : '--scan-lease';
-    throw new InputError(`${name} needs a cluster: pass --kubeconfig or run in a Pod, and give no --state`);
+    throw new InputError(`${name} needs a cluster: pass --kubeconfig or run in a Pod, and leave out --state`);
   }
   if (eventsLease !== undefined && !isDeepStrictEqual(eventsLease, lease)) {
     throw new InputError(
@@ -171,7 +245,9 @@ function parseHosts(value: string): string[] {
   // A certificate has no place for the zone of an IPv6 address.
   const bad = hosts.findIndex((host) => !DNS_NAME.test(host) && (isIP(host) === 0 || host.includes('%')));
   if (bad < 0) return [...new Set(hosts)];
-  throw new InvalidArgumentError(`Host ${bad + 1} is no DNS name or IP address. Give no scheme, port or wildcard.`);
+  throw new InvalidArgumentError(
+    `Host ${bad + 1} is not a DNS name or IP address. Leave out any scheme, port or wildcard.`,
+  );
 }
 
 function parseReportGroups(value: string): ReportGroup[] {

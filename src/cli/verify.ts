@@ -2,24 +2,31 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { printable } from '../base/printable.ts';
 import type { VerifyOptions } from '../verify/verify.ts';
 import { parseNamespace } from './check.ts';
+import { CONTEXT_FLAG, KUBECONFIG_FLAG } from './cluster-choice.ts';
 import { EXIT_FINDINGS, EXIT_PASSED } from './exit-codes.ts';
 import { printWarning } from './output.ts';
 
 const MAX_TIMEOUT_SECONDS = 3600;
 
+const EPILOGUE = `
+Exit codes: 0 if both the mutating and the validating webhook answered, 1 if
+not, and 2 for bad input or usage.`;
+
 export function addVerifyCommand(program: Command): void {
   program
     .command('verify')
-    .description('prove with a dry-run Pod that the API server reaches the webhook')
-    .option('-n, --namespace <name>', 'a namespace that the webhook covers', parseNamespace, 'default')
+    .description('test with a dry-run Pod that the API server reaches the webhook')
     .option(
-      '--kubeconfig <file>',
-      "kubeconfig to use (default: the one that kubectl uses, or the Pod's ServiceAccount)",
+      '-n, --namespace <name>',
+      'a namespace that the webhook covers, and in which you may create Pods',
+      parseNamespace,
+      'default',
     )
-    .option('--context <name>', 'context of that kubeconfig (default: its current one)')
-    .option('--policy <file>', 'also wait until this policy is in force')
-    .option('--timeout <seconds>', 'how long to keep trying', parseTimeout, 30)
-    .addHelpText('after', '\nExit codes: 0 reached, 1 not reached, 2 bad input or usage.')
+    .option(...KUBECONFIG_FLAG)
+    .option(...CONTEXT_FLAG)
+    .option('--policy <file>', 'also wait until the webhook uses this policy')
+    .option('--timeout <seconds>', 'how long to keep trying; 0 tries once', parseTimeout, 30)
+    .addHelpText('after', EPILOGUE)
     .action(runVerify);
 }
 
@@ -32,5 +39,5 @@ async function runVerify(options: VerifyOptions): Promise<void> {
 
 function parseTimeout(value: string): number {
   if (/^\d+$/.test(value) && Number(value) <= MAX_TIMEOUT_SECONDS) return Number(value);
-  throw new InvalidArgumentError(`Use whole seconds from 0 to ${MAX_TIMEOUT_SECONDS}.`);
+  throw new InvalidArgumentError(`Use a whole number of seconds from 0 to ${MAX_TIMEOUT_SECONDS}.`);
 }

@@ -21,4 +21,8 @@ test('--check fails on a stale file, which generating repairs', () => {
   expect(schema.required).toBeUndefined();
   expect(schema.properties.rules.properties['qos-class'].additionalProperties).toBe(false);
   expect(readFileSync(join(root, 'docs/rules.md'), 'utf8')).toMatch(/## qos-class[^]*: \[qos-class\]/);
+  const flags = readFileSync(join(root, 'docs/flags.md'), 'utf8').replace(/ +/g, ' ');
+  expect(flags).toContain('| `--ops-port <port>` | `PLIMSOLL_OPS_PORT` | `8080` | The HTTP port');
+  expect(flags).toContain('| `--host <address>` | `PLIMSOLL_HOST` | all interfaces | The address');
+  expect(flags).toMatch(/## plan drain[^]*`--each`[^]*```sh\nplimsoll plan drain[^]*Exit codes[^]*## rules/);
 });

@@ -129,7 +129,7 @@ it('stops at start-up with exit 2 and the cause', async () => {
     [['--port', '70000'], /0 to 65535/],
     [['--max-body-size', 'big'], /1Ki to 256Mi/],
     [['--cert-secret', 'plimsoll-tls'], /NAMESPACE\/NAME/],
-    [['--cert-hosts', 'plimsoll.svc,plimsoll:443'], /Host 2 is no DNS name/],
+    [['--cert-hosts', 'plimsoll.svc,plimsoll:443'], /Host 2 is not a DNS name/],
     [['--webhook-config', 'a/b'], /Kubernetes name/],
     [['--drain-delay', '5m'], /number of seconds/],
   ];

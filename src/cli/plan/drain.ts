@@ -12,17 +12,20 @@ interface DrainFlags extends PlanFlags, PolicyFlags {
 const EPILOGUE = `
 Examples:
   plimsoll plan drain node-1 node-2
-  plimsoll plan drain -l topology.kubernetes.io/zone=eu-west-1a     drain a whole zone
-  plimsoll plan drain --each                                        upgrade every Node in turn`;
+  plimsoll plan drain -l topology.kubernetes.io/zone=eu-west-1a  # drain a whole zone
+  plimsoll plan drain --each                                     # upgrade every Node in turn`;
 
 export function addDrainCommand(plan: Command): void {
   const command = plan
     .command('drain')
-    .description('tell whether a drain will finish, and what it does to the Pods')
-    .argument('[node...]', 'Nodes to drain')
-    .option('-l, --selector <selector>', 'drain the Nodes with these labels')
-    .option('--each', 'drain one Node at a time, each coming back before the next (default: every Node)');
-  addPolicyOptions(command);
+    .description('show whether a drain will finish, and what it does to the Pods')
+    .argument('[node...]', 'the Nodes to drain')
+    .option('-l, --selector <selector>', 'drain the Nodes with these labels, written as for kubectl')
+    .option(
+      '--each',
+      'drain one Node at a time, and uncordon it before the next; without names or --selector, take every Node in name order',
+    );
+  addPolicyOptions(command, 'none, so a new Pod keeps the requests of the one it replaces');
   addPlanOptions(command);
   command.addHelpText('after', EPILOGUE).action(runDrain);
 }

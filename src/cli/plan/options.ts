@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import type { PlanAnswer } from '../../plan/answer.ts';
 import type { OnProgress, PlanSource } from '../../plan/cluster.ts';
 import { collect } from '../arguments.ts';
+import { CONTEXT_FLAG, KUBECONFIG_FLAG } from '../cluster-choice.ts';
 import { CUSTOM_WORKLOADS_FLAG } from '../custom-workloads.ts';
 import { EXIT_FINDINGS, EXIT_PASSED } from '../exit-codes.ts';
 import { paintFor } from '../output.ts';
@@ -14,11 +15,15 @@ export interface PlanFlags extends PlanSource {
 /** The flags that every plan has. */
 export function addPlanOptions(command: Command, formats: readonly string[] = ['text', 'json']): void {
   command
-    .option('--state <path>', 'plan for what `kubectl get -o yaml` printed, not for a cluster; repeatable', collect)
-    .option('--kubeconfig <file>', 'kubeconfig to use (default: the one that kubectl uses)')
-    .option('--context <name>', 'context of that kubeconfig (default: its current one)')
+    .option(
+      '--state <path>',
+      'read the objects that `kubectl get -o yaml` printed instead of a cluster: a file, a folder or -; can be repeated',
+      collect,
+    )
+    .option(...KUBECONFIG_FLAG)
+    .option(...CONTEXT_FLAG)
     .option(...CUSTOM_WORKLOADS_FLAG)
-    .addOption(new Option('-o, --output <format>', 'output format').choices(formats).default('text'));
+    .addOption(new Option('-o, --output <format>', 'the output format').choices(formats).default('text'));
 }
 
 /** Shows progress while `plan` works, then prints its answer and sets the exit code. */

@@ -13,30 +13,40 @@ const HEAP_GROWTH = '--heap-growing-percent=10';
 
 const EPILOGUE = `
 Examples:
-  plimsoll plan policy --installed-policy          may the trial run end?
+  plimsoll plan policy --installed-policy          # may the trial run end?
   plimsoll plan policy --policy stricter.yaml
-  plimsoll plan policy --installed-policy -n shop  enforce it in one namespace only`;
+  plimsoll plan policy --installed-policy -n shop  # enforce it in one namespace only`;
 
 export function addPolicyCommand(plan: Command): void {
   const command = plan
     .command('policy')
-    .description('tell what happens once a policy is enforced and every Pod has been replaced')
-    .option('-n, --namespace <name>', 'enforce it only in this namespace; repeatable (default: all)', addNamespace)
+    .description('show what happens once a policy is enforced and every Pod has been replaced')
+    .option(
+      '-n, --namespace <name>',
+      'enforce the policy only in this namespace; can be repeated (default: all namespaces)',
+      addNamespace,
+    )
     .addOption(
-      new Option('-A, --all-namespaces', 'enforce it in the whole cluster, which is the default').conflicts(
+      new Option('-A, --all-namespaces', 'enforce the policy in every namespace, which is the default').conflicts(
         'namespace',
       ),
     )
     .addOption(
-      new Option('--exclude <namespaces>', 'what the whole cluster leaves out, separated by commas; * is a wildcard')
+      new Option(
+        '--exclude <namespaces>',
+        'the namespaces to leave out, besides those that an installed chart excludes, separated by commas; * is a wildcard',
+      )
         .argParser(parseNamespaceGlobs)
         .default(SYSTEM_NAMESPACES, SYSTEM_NAMESPACES.join())
         .conflicts('namespace'),
     );
   addPolicyOptions(command);
   command
-    .option('--pool-label <key>', "the label that names a Node's pool (default: the provider's)")
-    .option('--list', 'in text, list every entry of each section');
+    .option(
+      '--pool-label <key>',
+      "the label that names a Node's pool (default: the policy's dedicated pools, then the label of Karpenter or the cloud provider, then the instance type)",
+    )
+    .option('--list', 'in text output, list every entry of each section and not only the first 20');
   addPlanOptions(command);
   command.addHelpText('after', EPILOGUE).action(runPlanPolicy);
 }

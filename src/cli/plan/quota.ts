@@ -21,16 +21,24 @@ Examples:
 export function addQuotaCommand(plan: Command): void {
   const command = plan
     .command('quota')
-    .description('size the ResourceQuota of a namespace, or for manifests')
+    .description('work out the ResourceQuota that a namespace or a set of manifests needs')
     .argument('[path...]', 'manifests: YAML or JSON files, folders, or - for standard input')
     .option(
       '-n, --namespace <name>',
-      'the namespace (default: that of the manifests, the state or the context)',
+      'the namespace to plan for (default: the one that the manifests or the state name, or else that of the context)',
       parseNamespace,
     )
-    .addOption(new Option('--live', 'lay the manifests over the namespace in the cluster').conflicts('state'))
-    .option('--headroom <percent>', 'room to add to the peak', parseHeadroom, DEFAULT_HEADROOM)
-    .option('--nodes <count>', 'keep room for this many Pods of each DaemonSet', parseNodes);
+    .addOption(
+      new Option('--live', 'plan for the namespace in the cluster as it would be with the manifests applied').conflicts(
+        'state',
+      ),
+    )
+    .option('--headroom <percent>', 'spare room to add to the peak need', parseHeadroom, DEFAULT_HEADROOM)
+    .option(
+      '--nodes <count>',
+      'keep room for this many Pods of each DaemonSet, if the Nodes are not known or there will be more',
+      parseNodes,
+    );
   addPolicyOptions(command);
   addPlanOptions(command, ['text', 'json', 'yaml']);
   command.addHelpText('after', EPILOGUE).action(runQuota);
@@ -45,7 +53,7 @@ async function runQuota(paths: string[], flags: QuotaFlags, command: Command): P
     flags.state === undefined
   )
     command.error(
-      'error: manifests are sized alone; add --live to lay them over the cluster of --kubeconfig or --context',
+      'error: with manifests, --kubeconfig and --context have no effect; add --live to count what runs in that cluster too',
     );
   const { answerOf, planQuota } = await import('../../plan/quota/plan.ts');
   const now = new Date();
