@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -27,7 +27,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -39,7 +39,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 type: Opaque
 ---
 apiVersion: v1
@@ -51,7 +51,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 data:
   policy.yaml: |
     {}
@@ -66,7 +66,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups:
       - ''
@@ -279,7 +279,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
     rbac.authorization.k8s.io/aggregate-to-view: 'true'
 rules:
   - apiGroups:
@@ -299,7 +299,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -318,7 +318,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups:
       - ''
@@ -340,7 +340,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups:
       - coordination.k8s.io
@@ -363,7 +363,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -382,7 +382,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -401,7 +401,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     app.kubernetes.io/name: plimsoll
@@ -424,7 +424,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
   revisionHistoryLimit: 5
@@ -444,7 +444,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/instance: plimsoll
         app.kubernetes.io/name: plimsoll
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: plimsoll
       automountServiceAccountToken: true
@@ -475,7 +475,7 @@ spec:
                     app.kubernetes.io/component: webhook
       containers:
         - name: plimsoll
-          image: plimsoll:0.1.0
+          image: plimsoll:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -551,7 +551,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 webhooks:
   - name: workloads.mutate.plimsoll.dev
     admissionReviewVersions:
@@ -609,7 +609,7 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: plimsoll
     app.kubernetes.io/name: plimsoll
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 webhooks:
   - name: workloads.validate.plimsoll.dev
     admissionReviewVersions:
