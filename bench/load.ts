@@ -87,13 +87,13 @@ export function ask(endpoint: Endpoint, request: Buffer): Promise<{ response: Re
   });
 }
 
-/** Sends `count` requests in all. Each connection sends its next as soon as it has an answer. */
+/** Sends `count` requests in all, and gives that number. Each connection sends its next as soon as it has an answer. */
 export async function flood(
   endpoint: Endpoint,
   requests: Buffer[],
   count: number,
   connectionCount: number,
-): Promise<void> {
+): Promise<number> {
   let sent = 0;
   await withConnections(endpoint, connectionCount, (connections) =>
     Promise.all(
@@ -102,26 +102,24 @@ export async function flood(
       }),
     ),
   );
+  return sent;
 }
 
-/** Sends at a steady rate whatever the answers do, and gives each one's latency in ms, waiting for a connection included. */
-export function steady(endpoint: Endpoint, requests: Buffer[], perSecond: number, seconds: number): Promise<number[]> {
+/** Sends at a steady rate whatever the answers do. */
+export function steady(endpoint: Endpoint, requests: Buffer[], perSecond: number, seconds: number): Promise<void> {
   return withConnections(endpoint, STEADY_CONNECTIONS, async (connections) => {
     const queues = connections.map(() => Promise.resolve());
-    const latencies: number[] = [];
     const startedAt = performance.now();
     for (let sent = 0; sent < perSecond * seconds; await sleep(1)) {
-      const now = performance.now();
-      for (; sent < Math.min(((now - startedAt) * perSecond) / 1000, perSecond * seconds); sent++) {
+      const due = Math.min(((performance.now() - startedAt) * perSecond) / 1000, perSecond * seconds);
+      for (; sent < due; sent++) {
         const [lane, request] = [sent % connections.length, defined(requests[sent % requests.length])];
-        queues[lane] = defined(queues[lane]).then(async () => {
-          expectAllowed(await defined(connections[lane]).send(request));
-          latencies.push(performance.now() - now);
-        });
+        queues[lane] = defined(queues[lane]).then(async () =>
+          expectAllowed(await defined(connections[lane]).send(request)),
+        );
       }
     }
     await Promise.all(queues);
-    return latencies;
   });
 }
 

@@ -2,6 +2,7 @@ import { defined } from './defined.ts';
 import { ask, flood, median } from './load.ts';
 import type { Stream } from './reviews.ts';
 import type { Server } from './servers.ts';
+import { floodWithWrk } from './wrk.ts';
 
 export interface Load {
   /** With one, each review is sent once the one before is answered. */
@@ -9,26 +10,33 @@ export interface Load {
   readonly rounds: number;
   /** To each server in each round. */
   readonly requests: number;
+  /** Has wrk send the requests, for a second in each round. */
+  readonly usesWrk?: boolean;
 }
 
 const WARM_UP_ROUNDS = 3;
+
+/** The order changes from round to round, so that none always follows the same one. */
+export function inTurn<T>(items: readonly T[], round: number): readonly T[] {
+  return round % 2 === 0 ? items : items.toReversed();
+}
 
 /** The CPU µs per request of each server, in each of several rounds in which they take turns. */
 export async function cpuPerRequest(
   servers: readonly Server[],
   stream: Stream,
-  { connections, rounds, requests: perRound }: Load,
+  { connections, rounds, requests: perRound, usesWrk }: Load,
 ): Promise<(server: Server) => number[]> {
   const turns = servers.map((server) => ({ server, requests: server.requestsOf(stream), samples: [] as number[] }));
   for (const { server, requests } of turns) {
     if (server.name !== 'floor') stream.expectRight((await ask(server, defined(requests[0]))).response);
   }
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
-    // The order changes, so that no server always follows the same one.
-    for (const { server, requests, samples } of round % 2 === 0 ? turns : turns.toReversed()) {
-      const count = server.name === 'Pepr' ? Math.ceil(perRound / 4) : perRound;
+    for (const { server, requests, samples } of inTurn(turns, round)) {
       const before = server.cpuMicroseconds();
-      await flood(server, requests, count, connections);
+      const count = await (usesWrk
+        ? floodWithWrk(server, requests, connections)
+        : flood(server, requests, perRound, connections));
       if (round >= 0) samples.push((server.cpuMicroseconds() - before) / count);
     }
   }
@@ -54,4 +62,9 @@ export function printTable(title: string, headings: readonly string[], rows: rea
 
 export function times(ratio: number): string {
   return `${ratio.toFixed(2)}×`;
+}
+
+/** A target beside its figure, such as `at most 1.7×: met`. */
+export function judged(target: string, isMet: boolean): string {
+  return `${target}: ${isMet ? 'met' : 'missed'}`;
 }

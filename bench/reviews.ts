@@ -11,6 +11,7 @@ interface Metadata {
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   managedFields?: unknown;
+  ownerReferences?: object[];
 }
 
 interface Container {
@@ -30,7 +31,7 @@ interface Deployment {
 }
 
 interface Review<T = Pod | Deployment> {
-  request: { name: string; namespace: string; object: T };
+  request: { name: string; namespace: string; userInfo: object; object: T };
 }
 
 export interface Stream {
@@ -87,7 +88,20 @@ function varied(review: Review): Review[] {
   });
 }
 
-function deployment(placement: object = {}): Review {
+/** The same Pods as the controller sends them, for a ReplicaSet that the simulated cluster has. */
+function fromController(reviews: Review[]): Review[] {
+  const { userInfo } = captured('pod-create-by-replicaset.mutate').request;
+  const name = 'service-0-0';
+  for (const { request } of reviews) {
+    request.userInfo = userInfo;
+    request.object.metadata.ownerReferences = [
+      { apiVersion: 'apps/v1', kind: 'ReplicaSet', name, uid: `uid-${name}`, controller: true },
+    ];
+  }
+  return reviews;
+}
+
+function deployment(placement: object): Review {
   const review = captured<Deployment>('deployment-create.mutate');
   review.request.namespace = review.request.object.metadata.namespace = 'shop';
   Object.assign(review.request.object.spec.template.spec, placement);
@@ -99,7 +113,8 @@ export const STREAMS = {
   'Pod, validate': passing([captured('bench.validate')]),
   'different Pods, mutate': patching(varied(captured('bench.mutate'))),
   'different Pods, validate': passing(varied(captured('bench.validate'))),
-  'different Deployments': passing(varied(deployment())),
+  'different Pods from a controller, mutate': patching(fromController(varied(captured('bench.mutate')))),
+  'different Pods from a controller, validate': passing(fromController(varied(captured('bench.validate')))),
 };
 
 const labelSelector = { matchLabels: { app: 'web' } };

@@ -1,4 +1,4 @@
-// npm run bench -- [cpu|latency|scale|limits|api|plan...] [OPTIONS]. docs/performance.md describes the options.
+// npm run bench -- [cpu|api|memory|scale|limits|plan...] [OPTIONS]. docs/performance.md describes the options.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -9,7 +9,7 @@ import { scale } from './large-cluster.ts';
 import { limits } from './limits.ts';
 import { plan } from './plan.ts';
 import { api } from './real-api.ts';
-import { cpu, latency } from './small-cluster.ts';
+import { cpu, memory } from './small-cluster.ts';
 
 const { values, positionals } = parseArgs({
   options: {
@@ -18,8 +18,8 @@ const { values, positionals } = parseArgs({
     against: { type: 'string' },
     connections: { type: 'string', default: '1' },
     rounds: { type: 'string', default: '9' },
-    requests: { type: 'string', default: '4000' },
-    'without-pepr': { type: 'boolean', default: false },
+    requests: { type: 'string', default: '1500' },
+    wrk: { type: 'boolean', default: false },
     share: { type: 'string', multiple: true, default: ['0.1', '1'] },
   },
   allowPositionals: true,
@@ -45,11 +45,11 @@ const load = { connections: count('connections'), rounds: count('rounds'), reque
 const against = values.against === undefined ? undefined : executableIn(values.against);
 
 const PARTS = new Map<string, () => Promise<void>>([
-  ['cpu', () => cpu({ node, load, against, withPepr: !values['without-pepr'] })],
-  ['latency', () => latency(node, against)],
+  ['cpu', () => cpu({ node, load: { ...load, usesWrk: values.wrk }, against, only: values.only })],
+  ['api', () => api(node, against)],
+  ['memory', () => memory(node, against)],
   ['scale', () => scale(node, values.share.map(Number), load)],
   ['limits', () => limits(node, values.only)],
-  ['api', api],
   ['plan', () => plan(node, values.only)],
 ]);
 

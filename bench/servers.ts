@@ -1,22 +1,19 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MAIN } from '../scripts/bundle.ts';
 import { issueForLocalhost } from '../src/certificates/tls/localhost.ts';
-import { must, ref } from '../test/support/api-client.ts';
-import { startControlPlane } from '../test/support/control-plane.ts';
 import { eventually } from '../test/support/eventually.ts';
-import { freePorts, run, startDaemon, type Daemon } from '../test/support/processes.ts';
+import { freePorts, startDaemon, type Daemon } from '../test/support/processes.ts';
 import { writeKubeconfig } from '../test/support/test-cluster.ts';
 import { defined } from './defined.ts';
 import { ask, encodeRequest, type Endpoint } from './load.ts';
 import { captured, type Stream } from './reviews.ts';
 
-const PEPR = 'pepr@1.1.4';
-const MICROSECONDS_PER_TICK = 10_000;
 const START_TIMEOUT_MS = 900_000;
 
-const folder = mkdtempSync(join(tmpdir(), 'plimsoll-bench-'));
+/** Removed when the benchmark ends. */
+export const folder = mkdtempSync(join(tmpdir(), 'plimsoll-bench-'));
 process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
 const { cert: ca, key } = await issueForLocalhost();
 const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
@@ -35,8 +32,11 @@ export interface Server extends Endpoint {
   stop(): Promise<unknown>;
 }
 
-export interface Simulation extends Server {
+export interface Plimsoll extends Server {
   readonly opsUrl: string;
+}
+
+export interface Simulation extends Plimsoll {
   readonly startSeconds: number;
   /** Waits for the end of the first background scan. */
   scanned(): Promise<unknown>;
@@ -44,53 +44,82 @@ export interface Simulation extends Server {
   relist(): Promise<void>;
 }
 
-interface SimulationOptions {
+export interface PlimsollOptions {
   readonly name?: string;
   /** The executable, which by default is this checkout's. */
   readonly main?: string;
-  readonly eventsPerSecond?: number;
   readonly flags?: readonly string[];
 }
 
+interface SimulationOptions extends PlimsollOptions {
+  readonly eventsPerSecond?: number;
+}
+
 /** Its CPU time and peak memory are read from /proc, so this needs Linux. */
-function launch(
-  name: string,
-  port: number,
-  [node, ...args]: [string, ...string[]],
-  { env = {}, suffix = '' } = {},
-): Server {
-  const daemon = startDaemon(node, args, { env: { ...process.env, ...env } });
+function launch(name: string, port: number, [node, ...args]: [string, ...string[]]): Server {
+  const daemon = startDaemon(node, args);
   daemon.child.stdout.resume();
-  const read = (file: string): string => readFileSync(`/proc/${daemon.child.pid}/${file}`, 'utf8');
-  const cpuIn = (file: string): number => {
-    const [user, system] = defined(read(file).split(') ')[1]).split(' ').slice(11, 13).map(Number);
-    return (defined(user) + defined(system)) * MICROSECONDS_PER_TICK;
-  };
+  const proc = `/proc/${daemon.child.pid}`;
+  const read = (file: string): string => readFileSync(`${proc}/${file}`, 'utf8');
+  // The first field is the time on a core in nanoseconds. `stat` counts the same in steps of 10 ms.
+  const cpuOf = (thread: string): number => Number.parseInt(read(`task/${thread}/schedstat`), 10) / 1000;
   return {
     name,
     port,
     ca,
     daemon,
-    requestsOf: ({ stage, reviews }) =>
-      reviews.map((review) => encodeRequest(`/${stage}${suffix}`, JSON.stringify(review))),
-    cpuMicroseconds: () => cpuIn('stat'),
-    mainThreadMicroseconds: () => cpuIn(`task/${daemon.child.pid}/stat`),
+    requestsOf: ({ stage, reviews }) => reviews.map((review) => encodeRequest(`/${stage}`, JSON.stringify(review))),
+    cpuMicroseconds: () => readdirSync(`${proc}/task`).reduce((sum, thread) => sum + cpuOf(thread), 0),
+    mainThreadMicroseconds: () => cpuOf(String(daemon.child.pid)),
     peakMiB: () => Number(defined(/VmHWM:\s+(\d+)/.exec(read('status')))[1]) / 1024,
     stop: () => daemon.stop(),
   };
 }
 
-async function answering(server: Server): Promise<Server> {
+function waitOn({ daemon }: Server, attempt: () => unknown): Promise<unknown> {
+  return eventually(attempt, { timeoutMs: START_TIMEOUT_MS, signal: daemon.died });
+}
+
+/** With `patch`, a JSON Patch in base64, it gives that to every review at /mutate. */
+export async function startFloor(node: string, patch = ''): Promise<Server> {
+  const [port] = await freePorts(1);
+  const script = join(import.meta.dirname, 'floor.mjs');
+  const server = launch('floor', defined(port), [node, script, String(port), certFile, keyFile, patch]);
   const [request] = server.requestsOf({ stage: 'validate', reviews: [captured('bench.validate')] });
-  await eventually(() => ask(server, defined(request)), { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
+  await waitOn(server, () => ask(server, defined(request)));
   return server;
 }
 
-export async function startFloor(node: string): Promise<Server> {
-  const [port] = await freePorts(1);
-  return answering(
-    launch('floor', defined(port), [node, join(import.meta.dirname, 'floor.mjs'), String(port), certFile, keyFile]),
-  );
+/** Plimsoll with its default policy, once it is ready. */
+export async function startPlimsoll(
+  node: string,
+  kubeconfig: string,
+  { name = 'Plimsoll', main = MAIN, flags = [] }: PlimsollOptions = {},
+): Promise<Plimsoll & Pick<Simulation, 'scanned'>> {
+  const [port, opsPort] = await freePorts(2);
+  const options = {
+    kubeconfig,
+    host: '127.0.0.1',
+    port,
+    'ops-port': opsPort,
+    'tls-cert': certFile,
+    'tls-key': keyFile,
+  };
+  const server = launch(name, defined(port), [
+    node,
+    // As the chart sets them, for its default memory limit.
+    '--max-old-space-size=333',
+    '--max-semi-space-size=8',
+    main,
+    'serve',
+    ...Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
+    ...flags,
+  ]);
+  let hasScanned = false;
+  server.daemon.child.stdout.on('data', (text: string) => (hasScanned ||= text.includes('"scan done"')));
+  const opsUrl = `http://127.0.0.1:${opsPort}`;
+  await waitOn(server, async () => (await fetch(`${opsUrl}/readyz`)).ok);
+  return { ...server, opsUrl, scanned: () => waitOn(server, () => hasScanned) };
 }
 
 export interface SimulatedApi {
@@ -120,99 +149,20 @@ export async function startSimulatedApi(cluster: number | string, eventsPerSecon
 export async function startOnSimulation(
   node: string,
   share: number | 'crowded',
-  { name = 'Plimsoll', main = MAIN, eventsPerSecond = 0, flags = [] }: SimulationOptions = {},
+  { eventsPerSecond = 0, ...options }: SimulationOptions = {},
 ): Promise<Simulation> {
   const { kubeconfig, daemon: api, podsListedAt } = await startSimulatedApi(share, eventsPerSecond);
-  const [port, opsPort] = await freePorts(2);
-  const options = {
-    kubeconfig,
-    host: '127.0.0.1',
-    port,
-    'ops-port': opsPort,
-    'tls-cert': certFile,
-    'tls-key': keyFile,
-  };
   const startedAt = performance.now();
-  const server = launch(name, defined(port), [
-    node,
-    // As the chart sets them, for its default memory limit.
-    '--max-old-space-size=333',
-    '--max-semi-space-size=8',
-    main,
-    'serve',
-    ...Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
-    ...flags,
-  ]);
-  let hasScanned = false;
-  server.daemon.child.stdout.on('data', (text: string) => (hasScanned ||= text.includes('"scan done"')));
-  const opsUrl = `http://127.0.0.1:${opsPort}`;
-  const lists = (): number => podsListedAt.length;
-  const waitFor = (attempt: () => unknown): Promise<unknown> =>
-    eventually(attempt, { timeoutMs: START_TIMEOUT_MS, signal: server.daemon.died });
-  await waitFor(async () => lists() > 0 && (await fetch(`${opsUrl}/readyz`)).ok);
+  const server = await startPlimsoll(node, kubeconfig, options);
+  await waitOn(server, () => podsListedAt.length > 0);
   return {
     ...server,
-    opsUrl,
     startSeconds: (performance.now() - startedAt) / 1000,
-    scanned: () => waitFor(() => hasScanned),
     async relist() {
-      const before = lists();
+      const before = podsListedAt.length;
       api.child.kill('SIGUSR2');
-      await waitFor(() => lists() > before);
+      await waitOn(server, () => podsListedAt.length > before);
     },
     stop: () => server.stop().finally(() => api.stop()),
   };
-}
-
-async function installPepr(): Promise<string> {
-  const home = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'plimsoll', PEPR);
-  if (!existsSync(join(home, 'node_modules/pepr'))) {
-    mkdirSync(home, { recursive: true });
-    const { code, stderr } = await run('npm', [
-      'install',
-      '--prefix',
-      home,
-      '--ignore-scripts',
-      '--legacy-peer-deps',
-      PEPR,
-    ]);
-    if (code !== 0) throw new Error(`${PEPR} could not be installed: ${stderr}`);
-  }
-  copyFileSync(join(import.meta.dirname, 'pepr-module.mjs'), join(home, 'module.mjs'));
-  return join(home, 'module.mjs');
-}
-
-/** Pepr does not start without an API server that has its store. */
-export async function startPepr(node: string): Promise<Server> {
-  const module = await installPepr();
-  const cluster = await startControlPlane({ flags: { 'kube-controller-manager': ['--controllers=serviceaccount'] } });
-  await cluster.newNamespace({ name: 'pepr-system' });
-  const schema = {
-    openAPIV3Schema: {
-      type: 'object',
-      properties: { data: { type: 'object', additionalProperties: { type: 'string' } } },
-    },
-  };
-  const spec = {
-    group: 'pepr.dev',
-    scope: 'Namespaced',
-    names: { plural: 'peprstores', kind: 'PeprStore' },
-    versions: [{ name: 'v1', served: true, storage: true, schema }],
-  };
-  await must(
-    cluster.api.create({
-      ...ref('apiextensions.k8s.io/v1', 'CustomResourceDefinition', undefined, 'peprstores.pepr.dev'),
-      spec,
-    }),
-  );
-  await eventually(() => must(cluster.api.request('GET', '/apis/pepr.dev/v1/peprstores')));
-  const [port] = await freePorts(1);
-  const env = {
-    KUBECONFIG: cluster.access.kubeconfig,
-    SSL_KEY_PATH: keyFile,
-    SSL_CERT_PATH: certFile,
-    PEPR_API_PATH: 'x',
-  };
-  const server = await answering(launch('Pepr', defined(port), [node, module, String(port)], { env, suffix: '/x' }));
-  return { ...server, stop: () => server.stop().finally(() => cluster.stop()) };
 }
