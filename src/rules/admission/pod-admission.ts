@@ -104,7 +104,7 @@ export const podAdmission = defineRule({
   summary: 'Finds templates whose Pods the API server will refuse.',
   why:
     'A policy engine that looks only at Pods, Pod Security after a sidecar is injected, or a webhook that is down ' +
-    'leaves an accepted workload with no Pods. With [a dry run of the Pod](ecosystem.md#the-dry-run) this passes on ' +
+    'leaves an accepted workload with no Pods. With [a dry run of the Pod](predictions.md#the-dry-run) this passes on ' +
     'who refused it and why, unless another rule reports the cause or the same apply may cure it. Without one it ' +
     "finds a StatefulSet's name that is too long, and whitespace around an image. It never denies, since the real " +
     'Pod has another sender.',

@@ -180,7 +180,7 @@ export const missingReference = defineRule({
     '`CreateContainerConfigError`, `ContainerCreating` or `Pending`, or are never created. This follows `env`, ' +
     '`envFrom`, mounted volumes, projected sources, PVCs, the ServiceAccount, the two classes, the role of a binding, ' +
     "a KEDA trigger's `authenticationRef`, " +
-    "and an [Argo Rollout](custom-workloads.md#services)'s Services and `workloadRef`; " +
+    "and an [Argo Rollout](predictions.md#argo-rollouts)'s Services and `workloadRef`; " +
     '`optional: true` passes. The object may be next in the same apply, so the rule never denies, and at admission ' +
     'it warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet). A missing image ' +
     'pull Secret is a warning if the namespace has another one and the Pod names none that exists; otherwise it is ' +

@@ -91,7 +91,7 @@ export const quotaAutoscale = defineRule({
   summary: 'Finds an HPA or ScaledObject whose maximum a ResourceQuota cannot hold.',
   why:
     'An autoscaler raises the replicas whatever the quota says, so the missing Pods show only under peak load. ' +
-    'Other workloads count as they run now, not at their own maximums. See [quotas](quotas.md).',
+    'Other workloads count as they run now, not at their own maximums. See [quotas](predictions.md#quotas).',
   defaultMode: 'warn',
   seesInjections: true,
   options: z.strictObject({}),

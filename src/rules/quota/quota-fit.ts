@@ -19,7 +19,7 @@ export const quotaFit = defineRule({
     "and hides the reason in a ReplicaSet's events. A workload's own Pods are not charged twice, and a StatefulSet's " +
     'claims are charged as well. Room that is about to be freed, or that the rest of the same release holds, gives a ' +
     'warning at most, as does a Job that only has to queue. A quota that would break existing workloads gets a ' +
-    'warning naming them. See [quotas](quotas.md).',
+    'warning naming them. See [quotas](predictions.md#quotas).',
   defaultMode: 'enforce',
   seesInjections: true,
   isPrediction: true,

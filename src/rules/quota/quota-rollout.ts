@@ -98,7 +98,7 @@ export const quotaRollout = defineRule({
     'an old Pod before a new one is ready, so in a full quota it waits for ever; that is denied. Where it can get on ' +
     'but new Pods are refused meanwhile, the ReplicaSet backs off for minutes, which gets a warning. So does a new ' +
     'workload that leaves no room for its next rollout. The canary and blue-green updates of a ' +
-    '[Rollout](custom-workloads.md) are followed too, and only warned of. See [quotas](quotas.md).',
+    '[Rollout](predictions.md#argo-rollouts) are followed too, and only warned of. See [quotas](predictions.md#quotas).',
   defaultMode: 'enforce',
   seesInjections: true,
   isPrediction: true,

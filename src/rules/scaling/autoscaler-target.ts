@@ -177,7 +177,7 @@ export const autoscalerTarget = defineRule({
     'that is missing may be applied a moment later, so that is a warning in every mode. At admission, a missing target ' +
     'is reported only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet). Without cluster state, ' +
     '`check` reports a target that misses another manifest by a typo. A target that is a custom ' +
-    'resource is looked up only if it is a [custom workload](custom-workloads.md).',
+    'resource is looked up only if it is a [custom workload](predictions.md#declaring-a-kind).',
   defaultMode: 'warn',
   options,
   needs: NEEDS,

@@ -66,7 +66,7 @@ export const volumeAccess = defineRule({
     'replica, another workload, or the new Pod of a rolling update then waits for ever. The rule is quiet where the ' +
     'Pods must share a Node, and for volumes that are not attached, such as NFS. It also finds one PVC in two ' +
     'volumes of a Pod, which a kubelet before 1.35 cannot mount, and a block volume under `volumeMounts`. See ' +
-    '[Storage](storage.md). It never denies.',
+    '[volumes](predictions.md#volumes). It never denies.',
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,

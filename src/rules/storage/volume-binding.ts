@@ -192,7 +192,7 @@ export const volumeBinding = defineRule({
     "affinity and zone, or the class's `allowedTopologies`, to the filters of `node-fit` and `placement-capacity`, " +
     'with the same autoscalers, `nodePools` and `schedulers`. It also finds a `csi` volume whose driver is missing, ' +
     "and a driver that is not registered on the Pod's Nodes. " +
-    'See [Storage](storage.md) for all the causes. It never denies.',
+    'See [volumes](predictions.md#volumes). It never denies.',
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,
