@@ -38,9 +38,11 @@ export interface Plimsoll extends Server {
 
 export interface Simulation extends Plimsoll {
   readonly startSeconds: number;
+  /** The CPU time of the simulated API so far. */
+  apiCpuMicroseconds(): number;
   /** Waits for the end of the first background scan. */
   scanned(): Promise<unknown>;
-  /** Expires every watch, and waits until the Pods have been listed again. */
+  /** Expires every watch, and waits until the longest list has been served again. */
   relist(): Promise<void>;
 }
 
@@ -55,22 +57,29 @@ interface SimulationOptions extends PlimsollOptions {
   readonly eventsPerSecond?: number;
 }
 
+function threadMicroseconds({ child }: Daemon, thread = String(child.pid)): number {
+  // The first field is the time on a core in nanoseconds. `stat` counts the same in steps of 10 ms.
+  return Number.parseInt(readFileSync(`/proc/${child.pid}/task/${thread}/schedstat`, 'utf8'), 10) / 1000;
+}
+
+function cpuMicroseconds(daemon: Daemon): number {
+  const threads = readdirSync(`/proc/${daemon.child.pid}/task`);
+  return threads.reduce((sum, thread) => sum + threadMicroseconds(daemon, thread), 0);
+}
+
 /** Its CPU time and peak memory are read from /proc, so this needs Linux. */
 function launch(name: string, port: number, [node, ...args]: [string, ...string[]]): Server {
   const daemon = startDaemon(node, args);
   daemon.child.stdout.resume();
-  const proc = `/proc/${daemon.child.pid}`;
-  const read = (file: string): string => readFileSync(`${proc}/${file}`, 'utf8');
-  // The first field is the time on a core in nanoseconds. `stat` counts the same in steps of 10 ms.
-  const cpuOf = (thread: string): number => Number.parseInt(read(`task/${thread}/schedstat`), 10) / 1000;
+  const read = (file: string): string => readFileSync(`/proc/${daemon.child.pid}/${file}`, 'utf8');
   return {
     name,
     port,
     ca,
     daemon,
     requestsOf: ({ stage, reviews }) => reviews.map((review) => encodeRequest(`/${stage}`, JSON.stringify(review))),
-    cpuMicroseconds: () => readdirSync(`${proc}/task`).reduce((sum, thread) => sum + cpuOf(thread), 0),
-    mainThreadMicroseconds: () => cpuOf(String(daemon.child.pid)),
+    cpuMicroseconds: () => cpuMicroseconds(daemon),
+    mainThreadMicroseconds: () => threadMicroseconds(daemon),
     peakMiB: () => Number(defined(/VmHWM:\s+(\d+)/.exec(read('status')))[1]) / 1024,
     stop: () => daemon.stop(),
   };
@@ -158,6 +167,7 @@ export async function startOnSimulation(
   return {
     ...server,
     startSeconds: (performance.now() - startedAt) / 1000,
+    apiCpuMicroseconds: () => cpuMicroseconds(api),
     async relist() {
       const before = podsListedAt.length;
       api.child.kill('SIGUSR2');

@@ -1,14 +1,15 @@
 // Serves lists and watches of a cluster too large to run. Arguments: port, certificate, key, share of the full size
 // or the name of another cluster, and Pod events per second. SIGUSR2 expires every watch, which forces a relist, and
-// `listed` is printed after each.
+// `listed` is printed at the end of each list of the kind with the most objects.
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { json as readJson } from 'node:stream/consumers';
+import { agedCluster } from './aged-objects.ts';
 import { constrainedCluster } from './constrained-objects.ts';
 import { crowdedCluster } from './crowded-objects.ts';
 import { defined } from './defined.ts';
-import { FULL_SIZE, shareOfFullSize, simulatedCluster, type Collection } from './simulated-objects.ts';
+import { FULL_SIZE, shareOfFullSize, type Collection } from './simulated-objects.ts';
 
 const [port, certFile, keyFile, share, eventsPerSecond] = process.argv.slice(2) as [
   string,
@@ -23,8 +24,9 @@ const NAMED_CLUSTERS: Record<string, () => Record<string, Collection>> = {
   constrained: () => constrainedCluster(FULL_SIZE),
   'constrained-namespace': () => constrainedCluster({ ...FULL_SIZE, namespaces: 1 }),
 };
-const collections = NAMED_CLUSTERS[share]?.() ?? simulatedCluster(shareOfFullSize(Number(share)));
+const collections = NAMED_CLUSTERS[share]?.() ?? agedCluster(shareOfFullSize(Number(share)));
 const hasOneNamespace = collections.namespaces?.count === 1;
+const [longestList] = defined(Object.entries(collections).toSorted(([, a], [, b]) => b.count - a.count)[0]);
 const watches = new Map<ServerResponse, string>();
 
 function list(resource: string, query: URLSearchParams): string {
@@ -32,7 +34,7 @@ function list(resource: string, query: URLSearchParams): string {
   const first = Number(query.get('continue') ?? 0);
   const end = Math.min(count, first + Number(query.get('limit') ?? count));
   const items = Array.from({ length: end - first }, (_, index) => json(first + index));
-  if (resource === 'pods' && end === count) console.log('listed');
+  if (resource === longestList && end === count) console.log('listed');
   return `{"metadata":{"resourceVersion":"1","continue":"${end < count ? end : ''}"},"items":[${items.join(',')}]}`;
 }
 

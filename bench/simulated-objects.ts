@@ -4,6 +4,8 @@ import { captured } from './reviews.ts';
 export interface Collection {
   count: number;
   json: (index: number) => string;
+  /** The JSON before it is filled in, where all are made from one. */
+  template?: string;
 }
 
 export const FULL_SIZE = { nodes: 5000, namespaces: 2000, workloads: 30_000, pods: 150_000 };
@@ -14,9 +16,11 @@ export function collection(
   object: object,
   valuesOf: (index: number) => Record<string, string | number>,
 ): Collection {
-  const parts = JSON.stringify(object).split('@');
+  const template = JSON.stringify(object);
+  const parts = template.split('@');
   return {
     count,
+    template,
     json(index) {
       const values = valuesOf(index);
       return parts.map((part, position) => (position % 2 === 0 ? part : values[part])).join('');
@@ -24,7 +28,7 @@ export function collection(
   };
 }
 
-const TIME = '2026-01-01T00:00:00Z';
+export const TIME = '2026-01-01T00:00:00Z';
 export const meta = (name: string, more: object = {}): object => ({
   name,
   namespace: '@ns@',
