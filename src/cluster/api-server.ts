@@ -174,6 +174,8 @@ export class ApiServer {
       });
       const { proxy } = this.#credentials;
       if (proxy) watchProxy(request, proxy, options, reject);
+      // A pooled socket may still have the shorter time that a proxy's Keep-Alive header gave it.
+      request.setTimeout(options.timeout ?? 0);
       request.on('timeout', () => {
         (response ?? request).destroy(new Error(`the API server was silent for ${options.timeout} ms`));
       });
