@@ -18,7 +18,8 @@ export function heapSizeOf(value: unknown): number {
   if (value instanceof Set) return sizeOfAll(value, ENTRY);
   if (value instanceof Map) return sizeOfAll(value.keys(), ENTRY) + sizeOfAll(value.values(), 0);
   let bytes = HEADER;
-  for (const [key, field] of Object.entries(value)) {
+  for (const key in value) {
+    const field = (value as Record<string, unknown>)[key];
     // The keys of labels and the like take room, unlike the names of our own fields. Their values are strings.
     bytes += typeof field === 'string' ? ENTRY + key.length + heapSizeOf(field) : SLOT + heapSizeOf(field);
   }

@@ -11,7 +11,12 @@ const BACKSLASH = 0x5c;
  * If the bytes run out first, their length, or one more when the last byte begins an escape.
  */
 export function endOfString(json: Uint8Array, start: number): number {
+  const { length } = json;
   let at = start;
-  while (at < json.length && json[at] !== QUOTE) at += json[at] === BACKSLASH ? 2 : 1;
+  for (; at < length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) break;
+    if (byte === BACKSLASH) at++;
+  }
   return at;
 }

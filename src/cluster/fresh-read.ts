@@ -13,7 +13,7 @@ export async function readFresh(api: ApiServer, read: Read, signal: AbortSignal)
   const records: RecordOf<KindName>[] = [];
   const usages = new Map<string, CacheUsage>();
   const mostBytes = KINDS[kind].namespaced ? allowanceOf(kind).namespaceBytes : Infinity;
-  await listEach(api, read, signal, (object) => {
+  await listEach(api, { ...read, forRecords: true }, signal, (object) => {
     // An unreadable object fails the read: without it, nothing is confirmed.
     const record = toRecord(kind, object);
     const usage = usages.get(record.namespace) ?? new CacheUsage();

@@ -2,8 +2,19 @@ import { CLOSE_LIST, CLOSE_MAP, endOfString, OPEN_LIST, OPEN_MAP, QUOTE } from '
 
 /** Inside the List and its `items`. */
 const ITEM_DEPTH = 2;
+/** Inside an item, its `metadata`, their `managedFields` and one of those. */
+const FIELD_SET_DEPTH = ITEM_DEPTH + 4;
+const FIELD_SET_KEY = Buffer.from('"fieldsV1":');
 const ITEMS_KEY = /"items"\s*:\s*$/;
 const PLACEHOLDER = Buffer.from('0');
+
+/** A key that is cut by the chunk's start, or followed by a space, is missed. That only costs time. */
+function startsFieldSet(chunk: Buffer, at: number): boolean {
+  const start = at - FIELD_SET_KEY.length;
+  for (let index = 0; index < FIELD_SET_KEY.length; index++)
+    if (chunk[start + index] !== FIELD_SET_KEY[index]) return false;
+  return true;
+}
 
 /**
  * Cuts the JSON of a List into its items as it arrives, so that each can be parsed and dropped by itself.
@@ -18,6 +29,13 @@ export class ListSplitter {
   #isInString = false;
   /** How much of the next chunk belongs to an escape that the last one began. */
   #skip = 0;
+  readonly #emptiesFieldSets: boolean;
+  #isInFieldSet = false;
+
+  /** The sets of fields in `managedFields` are half of a Pod or a workload, and can be emptied before they are parsed. */
+  constructor({ emptiesFieldSets = false } = {}) {
+    this.#emptiesFieldSets = emptiesFieldSets;
+  }
 
   /** All that has arrived, with a 0 in place of each item. */
   get envelope(): string {
@@ -29,19 +47,24 @@ export class ListSplitter {
     const items: Buffer[] = [];
     let from = 0;
     const keepUpTo = (end: number): void => {
-      const part = chunk.subarray(from, end);
       // The envelope's parts are copied, or each would hold on to its whole chunk.
-      if (this.#item === undefined) this.#envelope.push(Buffer.from(part));
-      else this.#item.push(part);
+      if (this.#item === undefined) this.#envelope.push(Buffer.from(chunk.subarray(from, end)));
+      else if (!this.#isInFieldSet) this.#item.push(chunk.subarray(from, end));
       from = end;
     };
-    for (let at = this.#nextBracket(chunk, this.#skip); at < chunk.length; at = this.#nextBracket(chunk, at + 1)) {
+    const start = this.#isInString ? this.#skipString(chunk, this.#skip) : 0;
+    for (let at = this.#nextBracket(chunk, start); at < chunk.length; at = this.#nextBracket(chunk, at + 1)) {
       const byte = chunk[at];
       if (byte === CLOSE_MAP || byte === CLOSE_LIST) {
-        if (--this.#depth !== ITEM_DEPTH || this.#item === undefined) continue;
-        keepUpTo(at + 1);
-        items.push(Buffer.concat(this.#item));
-        this.#item = undefined;
+        if (--this.#depth < ITEM_DEPTH || this.#item === undefined) continue;
+        if (this.#depth === ITEM_DEPTH) {
+          keepUpTo(at + 1);
+          items.push(Buffer.concat(this.#item));
+          this.#item = undefined;
+        } else if (this.#isInFieldSet) {
+          keepUpTo(at);
+          this.#isInFieldSet = false;
+        }
       } else if (++this.#depth === ITEM_DEPTH) {
         keepUpTo(at);
         this.#isInItems = byte === OPEN_LIST && ITEMS_KEY.test(this.envelope);
@@ -49,21 +72,35 @@ export class ListSplitter {
         keepUpTo(at);
         this.#envelope.push(PLACEHOLDER);
         this.#item = [];
+      } else if (this.#emptiesFieldSets && this.#item !== undefined && startsFieldSet(chunk, at)) {
+        keepUpTo(at + 1);
+        this.#isInFieldSet = true;
       }
     }
     keepUpTo(chunk.length);
     return items;
   }
 
-  /** The place of the next bracket or brace outside a string, or the chunk's length. */
+  /** The place of the next bracket or brace at a depth that matters, or the chunk's length. It counts those that it passes. */
   #nextBracket(chunk: Buffer, start: number): number {
-    let at = this.#isInString ? this.#skipString(chunk, start) : start;
-    while (at < chunk.length) {
+    const { length } = chunk;
+    let depth = this.#depth;
+    let at = start;
+    for (; at < length; at++) {
       const byte = chunk[at];
-      if (byte === OPEN_MAP || byte === CLOSE_MAP || byte === OPEN_LIST || byte === CLOSE_LIST) return at;
-      at = byte === QUOTE ? this.#skipString(chunk, at + 1) : at + 1;
+      if (byte === QUOTE) {
+        at = endOfString(chunk, at + 1);
+        if (at >= length) [this.#isInString, this.#skip] = [true, at - length];
+      } else if (byte === OPEN_MAP || byte === OPEN_LIST) {
+        if (depth <= ITEM_DEPTH || depth === FIELD_SET_DEPTH) break;
+        depth++;
+      } else if (byte === CLOSE_MAP || byte === CLOSE_LIST) {
+        if (depth <= ITEM_DEPTH + 1 || depth === FIELD_SET_DEPTH + 1) break;
+        depth--;
+      }
     }
-    return chunk.length;
+    this.#depth = depth;
+    return Math.min(at, length);
   }
 
   /** The place after the string in which `start` lies, which may go on in the next chunk. */

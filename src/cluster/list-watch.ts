@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { NATIVE_WORKLOAD_KINDS } from '../kube/workload/types.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
@@ -34,8 +35,19 @@ export interface WatchRequest {
   readonly graceMs: number;
 }
 
-async function visitPage(response: IncomingMessage, visit: (object: RawObject) => void): Promise<Page | null> {
-  const splitter = new ListSplitter();
+interface ListRequest extends Read {
+  /** The objects are only cut down to records, so they may lack what no record is made from. */
+  readonly forRecords?: boolean;
+}
+
+/** The largest lists. No record of theirs rests on who wrote which field, and only `managedFields` has a `fieldsV1`. */
+const WITHOUT_FIELD_SETS: ReadonlySet<KindName> = new Set(['Pod', ...NATIVE_WORKLOAD_KINDS]);
+
+async function visitPage(
+  response: IncomingMessage,
+  splitter: ListSplitter,
+  visit: (object: RawObject) => void,
+): Promise<Page | null> {
   for await (const chunk of response as AsyncIterable<Buffer>) {
     for (const item of splitter.take(chunk)) visit(parseJson(item.toString()) as RawObject);
     // Reviews are answered in between.
@@ -50,7 +62,7 @@ async function visitPage(response: IncomingMessage, visit: (object: RawObject) =
  */
 export async function listEach(
   api: ApiServer,
-  { kind, namespace, name }: Read,
+  { kind, namespace, name, forRecords = false }: ListRequest,
   signal: AbortSignal,
   visit: (object: RawObject) => void,
 ): Promise<string> {
@@ -64,6 +76,7 @@ export async function listEach(
       await inServedVersion(kind, (version) =>
         api.read(`${collectionPath(kind, version, namespace)}?${query.toString()}`, signal, form),
       ),
+      new ListSplitter({ emptiesFieldSets: forRecords && WITHOUT_FIELD_SETS.has(kind) }),
       visit,
     );
     // Whatever else answered must not pass for an empty list.

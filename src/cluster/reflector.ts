@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Named } from '../kube/core/metadata.ts';
+import { ownerKey } from '../kube/core/reference.ts';
+import type { Workload } from '../kube/workload/workload.ts';
 import type { BoundedStore, Shortfall } from '../snapshot/bounded-store.ts';
 import { saysTheSame, toRecord, type KindName } from '../snapshot/kinds.ts';
+import { isPastRevision, SlimRevision } from '../snapshot/past-revision.ts';
 import { withSharedTemplate } from '../snapshot/shared-templates.ts';
 import type { Coverage } from '../snapshot/snapshot.ts';
 import { isAbsentAddOn } from '../snapshot/view.ts';
@@ -133,7 +136,8 @@ export class Reflector {
     const seen = new Set<Named | undefined>();
     this.#unreadableLogged = false;
     store.startList(this.kind);
-    const resourceVersion = await listEach(api, { kind: this.kind, namespace: '' }, stopped, (object) => {
+    const request = { kind: this.kind, namespace: '', forRecords: true };
+    const resourceVersion = await listEach(api, request, stopped, (object) => {
       seen.add(this.#take(object, true));
     });
     store.endList(this.kind);
@@ -183,7 +187,7 @@ export class Reflector {
       const stored = store.get(this.kind, read.namespace, read.name);
       // Most events, and nearly all of a relist, change nothing that we keep. The new copy then dies young.
       if (stored !== undefined && saysTheSame(stored, read)) return stored;
-      const record = 'template' in read ? withSharedTemplate(read) : read;
+      const record = 'template' in read ? this.#compact(read) : read;
       const shortfall = store.offer(this.kind, record);
       if (shortfall === undefined) return record;
       this.#logShortfall(record, shortfall);
@@ -197,6 +201,13 @@ export class Reflector {
       this.#unreadableLogged = true;
       return undefined;
     }
+  }
+
+  #compact(workload: Workload): Workload {
+    const { namespace, owner } = workload;
+    if (owner === undefined || !isPastRevision(workload)) return withSharedTemplate(workload);
+    const siblings = this.#context.store.eachUnder('ReplicaSet', ownerKey(namespace, owner));
+    return SlimRevision.of(workload, siblings) ?? withSharedTemplate(workload);
   }
 
   #logShortfall({ namespace, name }: Named, shortfall: Shortfall): void {

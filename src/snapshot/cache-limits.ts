@@ -3,6 +3,7 @@ import type { Named } from '../kube/core/metadata.ts';
 import { WORKLOAD_KINDS } from '../kube/workload/types.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import { indexKeysOf, labelsOf, type KindName } from './kinds.ts';
+import { SlimRevision } from './past-revision.ts';
 import type { PodRecord } from './pod-record.ts';
 
 const MIB = 2 ** 20;
@@ -40,10 +41,17 @@ function sharedPartsOf(record: Named): readonly object[] {
     const { profile } = record as PodRecord;
     return [profile, profile.sample];
   }
-  return 'template' in record ? [(record as Workload).template.spec] : [];
+  if (!('template' in record)) return [];
+  const { spec } = (record as Workload).template;
+  const model = SlimRevision.modelOf(record);
+  // A model is kept for as long as any revision that rests on it.
+  if (model === undefined) return [record, spec];
+  return spec === model.template.spec ? [model, spec] : [model, model.template.spec, spec];
 }
 
 function sizeOfPart(part: object): number {
+  if ('template' in part)
+    return heapSizeOf({ ...part, type: undefined, template: (part as Workload).template.metadata });
   return heapSizeOf('sample' in part ? { ...part, sample: undefined } : part);
 }
 
@@ -51,7 +59,8 @@ function ownSizeOf(kind: KindName, record: Named): number {
   if ('profile' in record) return FILING_BYTES + heapSizeOf(record.name) + heapSizeOf((record as PodRecord).troubles);
   const filing = FILING_BYTES + INDEX_KEY_BYTES * indexKeysOf(kind, record).length;
   if (!('template' in record)) return filing + heapSizeOf(record) + heapSizeOf(labelsOf(record));
-  return filing + heapSizeOf({ ...record, type: undefined, template: (record as Workload).template.metadata });
+  if (SlimRevision.modelOf(record) === undefined) return filing;
+  return filing + heapSizeOf(record.name) + heapSizeOf((record as Workload).template.metadata);
 }
 
 /** What the records under one allowance of one namespace take, with each shared part counted once. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { EMPTY_MAP, type JsonObject, type StringMap } from '../base/decode.ts';
 import { heapSizeOf } from '../base/heap-size.ts';
 import { readLimitRange } from '../kube/admission/limit-range.ts';
@@ -27,6 +26,7 @@ import {
   readRuntimeClass,
   readServiceAccount,
 } from './records.ts';
+import { isSameData } from './same-data.ts';
 import { clusterWide, namespaced, optional, type RecordReader, type StateKind } from './state-kind.ts';
 import { STORAGE_KINDS } from './storage-kinds.ts';
 
@@ -176,8 +176,9 @@ export function abridged<K extends KindName>(kind: K, record: RecordOf<K>): Reco
   return brief;
 }
 
-export function saysTheSame(a: Named, b: Named): boolean {
-  return isDeepStrictEqual(a, b) && isDeepStrictEqual(labelsByRecord.get(a), labelsByRecord.get(b));
+export function saysTheSame(stored: Named, read: Named): boolean {
+  // The stored one may be a SlimRevision.
+  return isSameData({ ...stored }, read) && isSameData(labelsByRecord.get(stored), labelsByRecord.get(read));
 }
 
 /** Throws MalformedError. `namespace` replaces the object's own, which a manifest may leave out. */

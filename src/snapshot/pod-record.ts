@@ -14,7 +14,7 @@ import { hasFinished, readPodStatus, withGrantedResources } from '../kube/pod/st
 import { readTroubles, type Trouble } from '../kube/pod/trouble.ts';
 import { TOKEN_MOUNT_PATH } from '../kube/pod/volumes.ts';
 import { parentTypeOf, workloadTypeOf } from '../kube/workload/types.ts';
-import { withSharedParts } from './shared-templates.ts';
+import { sharedSpec } from './shared-templates.ts';
 
 /** What the Pods of one workload revision have in common. They share one copy of it. */
 export interface PodProfile {
@@ -119,7 +119,8 @@ export function readPodRecord(object: JsonObject, metadata: Metadata): PodRecord
   const sample = sampleOf(decoded);
   const key = JSON.stringify(common, asJson) + variantOf(sample, metadata);
   const profile = profiles.share(key + JSON.stringify(labels), () => {
-    const kept = samples.share(key, () => ({ metadata: sample.metadata, spec: withSharedParts(sample.spec) }));
+    // The spec is a copy, as the scheduler takes Pods that hold the very same one to be charged alike.
+    const kept = samples.share(key, () => ({ metadata: sample.metadata, spec: { ...sharedSpec(sample.spec) } }));
     const sharedCharge = charges.share(JSON.stringify(charge, asJson), () => charge);
     return Object.assign(common, { labels, charge: sharedCharge, sample: kept });
   });

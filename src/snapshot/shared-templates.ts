@@ -1,6 +1,7 @@
 import { Interner } from '../base/interner.ts';
 import type { Container, PodSpec } from '../kube/pod/pod.ts';
 import type { Workload } from '../kube/workload/workload.ts';
+import { isSameData } from './same-data.ts';
 
 const parts = new Interner<object>();
 const specs = new Interner<PodSpec>();
@@ -10,7 +11,7 @@ function shared<T extends object>(value: T): T {
 }
 
 /** The same spec, built from parts that other specs hold too: most workloads of a cluster have some in common. */
-export function withSharedParts(spec: PodSpec): PodSpec {
+function withSharedParts(spec: PodSpec): PodSpec {
   const container = (one: Container): Container => ({
     ...one,
     resources: shared(one.resources),
@@ -19,11 +20,19 @@ export function withSharedParts(spec: PodSpec): PodSpec {
   return { ...spec, containers: spec.containers.map(container), tolerations: shared(spec.tolerations) };
 }
 
-/** Lets a stored workload share its Pod spec with the ReplicaSet or the Jobs that were made from it. */
+/** One copy of a spec. Revisions often have the same, since a record holds neither images nor variables. */
+export function sharedSpec(spec: PodSpec): PodSpec {
+  return specs.share(JSON.stringify(spec), () => withSharedParts(spec));
+}
+
+/** Lets a stored workload share its Pod spec with the ReplicaSets or the Jobs that were made from it. */
 export function withSharedTemplate(workload: Workload): Workload {
-  const { template, configKeys, templateDigest, strategy } = workload;
-  const spec = specs.share(templateDigest, () => withSharedParts(template.spec));
-  const metadata = { labels: template.metadata.labels, annotations: shared(template.metadata.annotations) };
+  const { template, configKeys, labels, strategy } = workload;
+  const spec = sharedSpec(template.spec);
+  const metadata = {
+    labels: isSameData(labels, template.metadata.labels) ? labels : template.metadata.labels,
+    annotations: shared(template.metadata.annotations),
+  };
   return Object.assign(workload, {
     configKeys: shared(configKeys),
     strategy: strategy && shared(strategy),

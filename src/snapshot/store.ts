@@ -40,6 +40,10 @@ class Groups<Key> {
     return array;
   }
 
+  members(group: string): Iterable<Named> {
+    return this.#members.get(group)?.values() ?? EMPTY_LIST;
+  }
+
   /** Members may be deleted meanwhile. */
   *all(): Iterable<Named> {
     for (const members of this.#members.values()) yield* members.values();
@@ -138,6 +142,11 @@ export class Store implements Snapshot {
 
   count(kind: KindName): number {
     return this.#table(kind).byNamespace.size;
+  }
+
+  /** Like `find`, but in no order, and without building an array. */
+  eachUnder<K extends KindName>(kind: K, key: string): Iterable<RecordOf<K>> {
+    return this.#table(kind).byIndexKey.members(key) as Iterable<RecordOf<K>>;
   }
 
   find<K extends KindName>(kind: K, key: string): readonly RecordOf<K>[] {

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ListSplitter } from '../../src/cluster/list-splitter.ts';
 
-function split(json: string, sizes: number[]) {
-  const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(), [] as string[]];
+function split(json: string, sizes: number[], options = {}) {
+  const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(options), [] as string[]];
   for (let at = 0, turn = 0; at < bytes.length; turn++) {
     const chunk = bytes.subarray(at, (at += sizes[turn % sizes.length]!));
     for (const item of splitter.take(chunk)) items.push(item.toString());
@@ -34,4 +34,21 @@ test('gives the items and the rest of a List, wherever it is cut and however it 
 
 test('a List that is cut short gives no half item, and an envelope that is no JSON', () => {
   expect(split('{"items":[{"a":1},{"b":', [5])).toEqual({ items: ['{"a":1}'], envelope: '{"items":[0,0' });
+});
+
+test('empties the field sets of managedFields and nothing else, or keeps one whose key is cut', () => {
+  const itemWith = (fieldsV1: unknown, other: unknown) => ({
+    metadata: { managedFields: [{ time: 'now', fieldsV1, other }], fieldsV1: other },
+    spec: { rows: [{ other }] },
+  });
+  const property = fc.property(map, map, fc.integer({ min: 1, max: 200 }), (fields, other, size) => {
+    const json = JSON.stringify({ items: [itemWith(fields, other), itemWith(fields, other)] });
+    const [whole, emptied] = [fields, {}].map((set) => JSON.stringify(itemWith(set, other)));
+    expect(split(json, [json.length * 4], { emptiesFieldSets: true }).items).toEqual([emptied, emptied]);
+    expect(split(json, [size]).items).toEqual([whole, whole]);
+    const { items, envelope } = split(json, [size], { emptiesFieldSets: true });
+    expect(items.map((item) => item === whole || item === emptied)).toEqual([true, true]);
+    expect(envelope).toBe('{"items":[0,0]}');
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
 import { isJsonObject, own, valueAt, type JsonObject } from '../../base/decode.ts';
+import { countSteps } from '../../base/steps.ts';
 import { parseQuantity } from '../core/quantity.ts';
 
 /** No field of a Pod goes as deep, and one that Kubernetes does not know must not make a template unreadable. */
 const MAX_DEPTH = 64;
+const MOST_KEYS_INSERTED = 16;
 
 /** Values that the API server fills into a template, or leaves out of it, by field name. */
 const DEFAULT_VALUES: ReadonlyMap<string, unknown> = new Map(
@@ -51,14 +53,13 @@ function defaultPullPolicy(image: unknown): string {
   return tagged.endsWith(':latest') || (!tagged.includes(':') && digestAt < 0) ? 'Always' : 'IfNotPresent';
 }
 
-function isDefault(object: JsonObject, parent: string, key: string, value: unknown): boolean {
-  if (FREE_MAPS.has(parent)) return false;
-  // It changes no Pod.
-  if (key === 'managedFields') return true;
-  // A ControllerRevision holds its template as a patch.
-  if (key === '$patch') return true;
+/** `defaults` are those that hold only under this object's name. */
+function isDefault(object: JsonObject, defaults: JsonObject | undefined, key: string, value: unknown): boolean {
+  // The first changes no Pod, and a ControllerRevision holds its template as a patch.
+  if (key === 'managedFields' || key === '$patch') return true;
+  if (typeof value === 'object') return false;
   if (key === 'imagePullPolicy') return value === defaultPullPolicy(object['image']);
-  return value === '' || value === (own(DEFAULT_VALUES_UNDER.get(parent), key) ?? DEFAULT_VALUES.get(key));
+  return value === '' || value === ((defaults && own(defaults, key)) ?? DEFAULT_VALUES.get(key));
 }
 
 /** Its length tells where a text ends, which is cheaper than escaping it. */
@@ -84,19 +85,39 @@ function canonical(value: unknown, key: string, parent: string, depth: number): 
 }
 
 /** The API server copies either of these two fields into the other. */
-function withAccountName({ serviceAccount, ...rest }: JsonObject): JsonObject {
-  return { serviceAccountName: serviceAccount, ...rest };
+function withAccountName(object: JsonObject): JsonObject {
+  const { serviceAccount } = object;
+  return serviceAccount === undefined || 'serviceAccountName' in object
+    ? object
+    : { serviceAccountName: serviceAccount, ...object };
 }
 
 function canonicalFields(object: JsonObject, name: string, depth: number): string {
-  const fields = object['serviceAccount'] === undefined ? object : withAccountName(object);
-  const written: string[] = [];
+  const fields = withAccountName(object);
+  const [isFree, defaults] = [FREE_MAPS.has(name), DEFAULT_VALUES_UNDER.get(name)];
+  const keys: string[] = [];
   for (const key in fields) {
-    const value = fields[key];
-    const text = isDefault(fields, name, key, value) ? '' : canonical(value, key, name, depth + 1);
-    if (text !== '') written.push(`${delimited(key)}${text}`);
+    countSteps();
+    if (key !== 'serviceAccount' && (isFree || !isDefault(fields, defaults, key, fields[key]))) keys.push(key);
   }
-  return (written.length > 1 ? written.toSorted() : written).join(',');
+  let written = '';
+  for (const key of sorted(keys)) {
+    const text = canonical(fields[key], key, name, depth + 1);
+    if (text !== '') written += `${delimited(key)}${text},`;
+  }
+  return written;
+}
+
+/** For the few keys of most objects, setting up the built-in sort takes longer than sorting by insertion. */
+function sorted(keys: readonly string[]): readonly string[] {
+  if (keys.length > MOST_KEYS_INSERTED) return keys.toSorted();
+  const result: string[] = [];
+  for (const key of keys) {
+    let at = result.length;
+    for (; at > 0 && (result[at - 1] ?? '') > key; at--) result[at] = result[at - 1] ?? '';
+    result[at] = key;
+  }
+  return result;
 }
 
 function withoutLabels(template: unknown, keys: readonly string[]): unknown {

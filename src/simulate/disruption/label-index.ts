@@ -4,6 +4,7 @@ import { oncePerObject } from '../../base/memo.ts';
 import { countSteps } from '../../base/steps.ts';
 import type { LabelSelector } from '../../kube/core/selector.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
+import { hasParent, type Workload } from '../../kube/workload/workload.ts';
 import { ORDINAL_LABELS, podLabelsOf } from '../controller/pod-labels.ts';
 
 // Holding every PDB of a namespace against every workload is quadratic. These lookups give a few candidates,
@@ -45,7 +46,13 @@ export function candidatesBy<T>(
   };
 }
 
-export const candidateWorkloads = candidatesBy(podLabelsOf);
+const candidatesByPodLabels = candidatesBy(podLabelsOf);
+const withoutChildren = oncePerList((workloads: readonly Workload[]) => workloads.filter((one) => !hasParent(one)));
+
+/** It leaves out the ReplicaSets and Jobs of other workloads, which answer for them and are far fewer. */
+export function candidateWorkloads(workloads: readonly Workload[], selector: LabelSelector): readonly Workload[] {
+  return candidatesByPodLabels(withoutChildren(workloads), selector);
+}
 
 /** Makes a lookup of the members of a list that may select one of some sets of labels. By name, as the list is. */
 export function candidateSelectors<
