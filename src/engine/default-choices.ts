@@ -8,7 +8,7 @@ import { downgrade, isDenial, problemId, type Verdict } from './verdict.ts';
 
 /** After this many verdicts, further choices are tried only for the policy's denials, as all have to be held at once. */
 const MAX_VERDICTS = 20_000;
-const VARYING = "depending on which LimitRange's default wins";
+const VARYING = "depending on which LimitRange's default is applied";
 
 function isPolicyDenial(verdict: Verdict): boolean {
   return isDenial(verdict) && isForbidden(verdict.problem);

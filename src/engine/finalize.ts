@@ -67,7 +67,8 @@ function findingsOn(request: EvaluationRequest, subject: Subject, environment: E
     if (reads !== undefined) {
       const unknown = [...target.reads, ...reads].find((read) => isUnreadable(snapshot.coverage(read.kind)));
       if (unknown !== undefined) verdict = downgrade(verdict, `not certain, as ${unknown.kind} objects cannot be read`);
-      else if (isFresh !== undefined && !reads.every(isFresh)) verdict = downgrade(verdict, 'not confirmed in time');
+      else if (isFresh !== undefined && !reads.every(isFresh))
+        verdict = downgrade(verdict, 'not confirmed with the API server in time');
       else for (const read of reads) toConfirm.set(readKey(read), read);
     }
     const { action, path, problem } = verdict;

@@ -17,7 +17,9 @@ export function baselineLines({ baseline }: Report): string[] {
   const cause = unjudged[0]?.reason === 'skipped' ? 'the rule was skipped' : 'the run is incomplete';
   return [
     `The baseline ${file} hides ${count(known.length, 'finding')}${known.length > 0 ? `: ${describeActions(known)}` : ''}.`,
-    ...(absent.length > 0 ? [`Not in this run, so stale if deleted or renamed: ${objects} (${entries(absent)}).`] : []),
+    ...(absent.length > 0
+      ? [`Not checked in this run, and stale if deleted or renamed: ${objects} (${entries(absent)}).`]
+      : []),
     ...(unjudged.length > 0 ? [`Could not check ${entries(unjudged)}, as ${cause}.`] : []),
   ];
 }

@@ -12,7 +12,7 @@ export interface ChosenPolicy extends PolicySource {
 /** Adds what a reader must know of the policy that the report was made with. */
 export function withPolicy(report: Report, chosen: ChosenPolicy, now: Date): Report {
   const { policy, source, location, unjudgedKinds = [] } = chosen;
-  const unjudged = `The release also judges ${joinWords(unjudgedKinds)}, which takes --custom-workloads here.`;
+  const unjudged = `The installed Plimsoll also checks ${joinWords(unjudgedKinds)}; add --custom-workloads to include them here.`;
   return {
     ...report,
     ...(unjudgedKinds.length > 0 && { notes: [...(report.notes ?? []), unjudged] }),
@@ -27,7 +27,9 @@ export function policyLines({ policy, summary }: Report): string[] {
   if (policy.source === 'installed') return [`Policy: installed, from ConfigMap ${policy.location}`];
   if (policy.source === 'file') return [`Policy: file ${policy.location}`];
   const isScan = summary.files === undefined;
-  return [`Policy: built-in${isScan ? ", which may not be the cluster's; --installed-policy uses that" : ''}`];
+  return [
+    `Policy: built-in${isScan ? ", which may not be the cluster's; add --installed-policy to use the installed one" : ''}`,
+  ];
 }
 
 export function expiryLines({ expiringExceptions: all = [] }: Report): string[] {

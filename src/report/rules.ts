@@ -45,7 +45,7 @@ export function renderRuleList(rules: readonly RuleDescription[], paint: Paint):
     ({ id, defaultMode, summary }) => `${paint('bold', id.padEnd(width))}  ${defaultMode.padEnd(7)}  ${summary}`,
   );
   const heading = paint('dim', `${'RULE'.padEnd(width)}  DEFAULT  SUMMARY`);
-  return [heading, ...rows, '', 'For its reason, options and an example: plimsoll rules RULE', ''].join('\n');
+  return [heading, ...rows, '', 'For an explanation, options and an example: plimsoll rules RULE', ''].join('\n');
 }
 
 export function renderRule(rule: RuleDescription, paint: Paint): string {

@@ -55,8 +55,10 @@ function planAdvice(report: Report): string[] {
   const findings = allFindings(report);
   const isTrial = findings.some(({ wouldBe }) => wouldBe !== undefined);
   if (!isTrial && !findings.some(({ rule }) => rule === resourceDefaults.id)) return [];
-  const step = isTrial ? 'enforce the policy' : 'restart any for their defaults';
-  return [`A scan judges each workload by itself. Before you ${step}, let plimsoll plan policy add them up.`];
+  const step = isTrial ? 'enforce the policy' : 'restart workloads to give them defaults';
+  return [
+    `A scan checks each workload alone. Before you ${step}, run plimsoll plan policy to check that they fit together.`,
+  ];
 }
 
 /** The most that any one rule may list, so that a rule with many findings does not crowd out one with few. */

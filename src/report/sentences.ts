@@ -43,7 +43,7 @@ export function skippedLines({ skipped }: Pick<Report, 'skipped'>): string[] {
   });
 }
 
-const FATES = { deny: 'denied', warn: 'warned of', patch: 'patched', audit: 'audited', none: 'cured' };
+const FATES = { deny: 'denied', warn: 'warned about', patch: 'patched', audit: 'audited', none: 'cured' };
 
 /** What enforcement would make of a trial's finding. */
 export function describeWouldBe(wouldBe: string): string {
@@ -77,6 +77,6 @@ export function describeGaps(gaps: readonly Gap[]): string[] {
   return groupBy(gaps, (gap) => `${gap.namespace} ${causeOf(gap)}`).map((group) => {
     const kinds = group.map(({ kind }) => kind).join(', ');
     const place = group[0].namespace === '' ? '' : ` in namespace ${group[0].namespace}`;
-    return `Could not list ${kinds}${place} (${causeOf(group[0])}). What needs them is skipped, or only a warning.`;
+    return `Could not list ${kinds}${place} (${causeOf(group[0])}). Checks that need them are skipped, or only warn.`;
   });
 }

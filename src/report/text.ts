@@ -112,7 +112,7 @@ function summaryLine(report: Report, failOn: FailLevel, paint: Paint): string {
   const { objects, files, ignoredFiles = 0 } = report.summary;
   const errors = report.errors.length === 0 ? '' : count(report.errors.length, 'error');
   const tally = [errors, describeActions(allFindings(report))].filter((part) => part !== '');
-  const ignored = ignoredFiles === 0 ? '' : ` Passed over ${count(ignoredFiles, 'file')} with no manifest.`;
+  const ignored = ignoredFiles === 0 ? '' : ` Ignored ${count(ignoredFiles, 'file')} with no manifest.`;
   const none = report.baseline ? 'no new findings' : 'no findings';
   const checked = count(objects, 'object') + (files === undefined ? '' : ` in ${count(files, 'file')}`);
   return `${verdict(report, failOn, paint)} ${checked}, ${tally.join(', ') || none}.${ignored}`;

@@ -22,8 +22,8 @@ test.each([
 
 test("a warning must name the scheduler's reason on the Nodes where the Pod got furthest", () => {
   const reasons = '0/9 nodes are available: 2 Insufficient cpu, 7 node(s) had untolerated taint(s).';
-  const names = (cause: string) => namesReason(`no Node takes the Pod: 2 Nodes ${cause}; add a Node`, reasons);
-  expect(['without 2 cpu free', 'without 2Gi memory free', 'with the taint gpu'].map(names)).toEqual([
+  const names = (cause: string) => namesReason(`no Node can run the Pod: 2 Nodes ${cause}; add a Node`, reasons);
+  expect(['have no cpu left to request', 'have no memory left to request', 'have the taint gpu'].map(names)).toEqual([
     true,
     false,
     false,
@@ -66,7 +66,7 @@ describe('a run', () => {
     const said = [
       '"a" needs 2Gi of memory; raise it',
       'it stalls; wait',
-      '"b" needs a pods count of 3, too; lower it',
+      '"b" needs room for 3 pods, too; lower it',
       '"c" needs 1 of cpu; x',
     ];
     const trials = some(4).map((trial) => ({ ...trial, said: [said[trial.seed]!] }));

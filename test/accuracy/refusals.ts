@@ -25,6 +25,8 @@ export function watchRefusals(cluster: TestCluster) {
 }
 
 const hasWord = (text: string, word: string) => text.split(/[\s,;:()]+/).includes(word);
+const namesKey = (text: string, key: string) =>
+  hasWord(text, key) || (key === 'pods' && text.includes('room for 1 pod'));
 
 /** Whether a finding names what the API server named: the webhook or policy, or the quota or LimitRange and the resource. */
 export function namesRefusal(finding: string, refusal: string) {
@@ -37,7 +39,7 @@ export function namesRefusal(finding: string, refusal: string) {
   const [, exceeded, requested] = /exceeded quota: (\S+), requested: (\S+), used/.exec(refusal) ?? [];
   if (exceeded) {
     const keys = requested!.split(',').map((pair) => pair.split('=')[0]!);
-    return message.includes(`ResourceQuota "${exceeded}"`) && keys.some((key) => hasWord(message, key));
+    return message.includes(`ResourceQuota "${exceeded}"`) && keys.some((key) => namesKey(message, key));
   }
   const [, demanding, omitted] = /failed quota: (\S+): must specify (.*)/.exec(refusal) ?? [];
   if (demanding) {

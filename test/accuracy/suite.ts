@@ -93,7 +93,7 @@ export function byShape(trials: Trial[]) {
     message
       .replace(/; [^;]*$/, '')
       .replaceAll(/"[^"]*"/g, '"…"')
-      .replaceAll(/a pods count of \S+?(?=,| )|\d[\w.]* of [\w./-]+/g, 'AMOUNT')
+      .replaceAll(/room for \S+ pods?|\d[\w.]* of [\w./-]+/g, 'AMOUNT')
       .replaceAll(/\d[\w.]*/g, 'N');
   const groups = new Map<string, { example: string; seeds: Set<number> }>();
   for (const { seed, said } of trials) {

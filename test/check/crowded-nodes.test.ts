@@ -21,7 +21,7 @@ test('of two workloads that fit only one by one, one is reported', () => {
   const findings = crowded([app('one', 3), app('two', 3)], ONE_NODE);
   expect(findings.map(({ name }) => name)).toEqual(['two']);
   expect(linesOf(findings, 'node-fit')).toEqual([
-    expect.stringMatching(/^warn: no Node takes the Pod.* \(beside the Pods of the other manifests\); /),
+    expect.stringMatching(/^warn: no Node can run the Pod.* \(beside the Pods of the other manifests\); /),
   ]);
 });
 

@@ -69,7 +69,7 @@ describeCluster('autoscalers and budgets, with every rule enforced', () => {
     for (const one of addOns) await must(api.create(definition(one)));
     for (const { kind } of addOns) await eventually(() => coverageIs(kind, 'complete'), { timeoutMs: 50_000 });
     expect(await denialOf(scaledObject(), namespace)).toContain('ScaledObject "web" and HorizontalPodAutoscaler "web"');
-    expect((await tryOut(vpa(), namespace)).warnings.join()).toContain('both steer Deployment "web" by cpu');
+    expect((await tryOut(vpa(), namespace)).warnings.join()).toContain('both scale Deployment "web" on cpu');
 
     await must(api.delete(hpa(), { namespace }));
     const { metadata } = await must(api.create(scaledObject(), { namespace }));

@@ -105,7 +105,10 @@ describeCluster('quotas, live', () => {
     relay.set('stalled');
     await must(cluster.api.delete(state[0], { namespace }));
     const { ok, warnings } = await cluster.api.create(apply, { namespace });
-    expect([ok, warnings]).toEqual([true, [expect.stringMatching(/^\[quota-fit\].*not confirmed in time/)]]);
+    expect([ok, warnings]).toEqual([
+      true,
+      [expect.stringMatching(/^\[quota-fit\].*not confirmed with the API server in time/)],
+    ]);
   });
 
   test('generated scenarios turn out as predicted', { timeout: 180_000 }, async () => {

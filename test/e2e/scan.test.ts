@@ -55,7 +55,7 @@ describeCluster('scan', () => {
       expect([code, stderr]).toEqual([1, '']);
       expect(linesOf(stdout, 'runtime-failure')).toEqual([
         expect.stringMatching(/^warn Deployment\/web: its Pods are refused \(FailedCreate\): exceeded quota: team/),
-        expect.stringMatching(/^warn Deployment\/web: 2 of 2 Pods: Pending, as no Node takes it/),
+        expect.stringMatching(/^warn Deployment\/web: 2 of 2 Pods: Pending, as no Node can run it/),
         expect.stringMatching(/^warn StatefulSet\/db: its Pods are refused \(FailedCreate\): exceeded quota: team/),
       ]);
       expect(linesOf(stdout, 'quota-fit')[0]).toMatch(/Deployment\/web: 3 replicas need .* enough for 2$/);

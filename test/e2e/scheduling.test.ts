@@ -56,7 +56,7 @@ describeCluster('scheduling', () => {
     const picky = { ...ref('v1', 'Pod', namespace, 'picky'), spec: { ...spec, nodeSelector: { disk: 'tape' } } };
     expect(await cluster.api.create(picky, { dryRun: true })).toMatchObject({
       ok: true,
-      warnings: [expect.stringMatching(/^\[node-fit\] .*without the label disk=tape/)],
+      warnings: [expect.stringMatching(/^\[node-fit\] .*lacks? the label disk=tape/)],
     });
   });
 });

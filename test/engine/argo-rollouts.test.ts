@@ -101,7 +101,9 @@ test('a new Rollout is told that its next update cannot finish', () => {
 test('blue-green needs Nodes for both sets of Pods', () => {
   expect(said(update(BLUE_GREEN, [node('a', 8)]))).toEqual([]);
   expect(said(update(BLUE_GREEN, [node('a', 6)]))).toEqual([
-    expect.stringMatching(/^node-fit: the rollout will stall, as Nodes take 2 of 4 new Pods beside 4 old ones/),
+    expect.stringMatching(
+      /^node-fit: the rollout will stall, as only 2 of 4 new Pods can be scheduled beside 4 old ones/,
+    ),
   ]);
   expect(said(update({ canary: {} }, [node('a', 6)]))).toEqual([]);
 });

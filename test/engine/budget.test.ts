@@ -117,7 +117,7 @@ test('containers after the first hundred share one finding, and all get their de
   const fills = findings.filter(({ rule }) => rule === 'resource-defaults');
   expect(fills).toHaveLength(101);
   expect(fills.at(-1)?.message).toBe(
-    'container "c100" has no requests.cpu or requests.memory, and so on for 199 more containers',
+    'container "c100" has no requests.cpu or requests.memory, and values are missing in 199 more containers',
   );
   expect(patch.filter(({ path }) => path.includes('/resources'))).toHaveLength(300);
 });

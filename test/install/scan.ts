@@ -12,7 +12,7 @@ const crds = { apiVersion: 'v1', kind: 'List', items: reportCrds('openreports.io
 
 const EXPLANATIONS = [
   /^greedy: container "app" was OOMKilled at its memory limit of 48Mi/,
-  /^huge: Pending, as no Node takes it: .*Insufficient memory/,
+  /^huge: Pending, as no Node can run it: .*Insufficient memory/,
   /^stuck: its Pods are refused \(FailedCreate\): exceeded quota: team/,
 ].map((pattern) => expect.stringMatching(pattern));
 

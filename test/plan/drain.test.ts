@@ -153,7 +153,7 @@ describe('successors', () => {
     );
     expect(plan.verdict).toBe(verdict);
     for (const { message } of plan.stranded)
-      expect(message).toContain('2 Nodes without access to the volume of PVC "data-db-0"');
+      expect(message).toContain('2 Nodes cannot reach the volume of PVC "data-db-0"');
   });
 
   test('may preempt, and then the victim is stranded', () => {

@@ -215,7 +215,7 @@ describe('Pending Pods', () => {
     const plan = await planFor([node('n', 8, {}, { unschedulable: true }), running('web', ['n'])]);
     expect(plan).toMatchObject({
       verdict: 'trouble',
-      pending: [{ cause: 'replacement', workloads: [{ reason: '1 Node cordoned' }] }],
+      pending: [{ cause: 'replacement', workloads: [{ reason: '1 Node is cordoned' }] }],
     });
   });
 

@@ -89,12 +89,12 @@ cases:
     state: [*hpa]
     object: *vpa
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both steer Deployment "web" by cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
+      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both scale Deployment "web" on cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
   - name: a cpu trigger after a VPA
     state: [*vpa]
     object: { <<: *scaled, spec: { <<: *onQueue, triggers: [{ type: cpu, metricType: Utilization }] } }
     findings:
-      - 'warn: ScaledObject "web" and VerticalPodAutoscaler "web" both steer Deployment "web" by cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
+      - 'warn: ScaledObject "web" and VerticalPodAutoscaler "web" both scale Deployment "web" on cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
   - name: a VPA beside a queue trigger
     state: [*scaled]
     object: *vpa
@@ -107,7 +107,7 @@ cases:
     state: [*hpa]
     object: { <<: *vpa, spec: { targetRef: *target, updatePolicy: { updateMode: Initial } } }
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both steer Deployment "web" by cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
+      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both scale Deployment "web" on cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
   - name: a VPA on memory alone
     state: [*hpa]
     object:
@@ -140,7 +140,7 @@ cases:
           },
       }
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both steer Deployment "web" by cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
+      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both scale Deployment "web" on cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
   - name: an absolute target beside a VPA
     state: [*vpa]
     object:
@@ -153,7 +153,7 @@ cases:
           },
       }
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both steer Deployment "web" by cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
+      - 'warn: HorizontalPodAutoscaler "web" and VerticalPodAutoscaler "web" both scale Deployment "web" on cpu; leave cpu out of the VPA''s controlledResources, or set its updateMode to "Off"'
   - name: an absolute target may be allowed
     options: { allowAverageValue: true }
     state: [*vpa]

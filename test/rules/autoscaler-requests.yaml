@@ -221,7 +221,7 @@ cases:
       ]
     object: *hpa
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" cannot measure cpu utilization: Deployment "web" has 1 Pod from before its default cpu request; restart it, or set resources.requests.cpu'
+      - 'warn: HorizontalPodAutoscaler "web" cannot measure cpu utilization: Deployment "web" has 1 Pod created before it got a default cpu request; restart it, or set resources.requests.cpu'
   - name: a resource that the metrics API does not report
     state: [*web]
     object: { <<: *hpa, spec: { <<: *onWeb, metrics: [{ type: Resource, resource: { name: CPU, target: *percent } }] } }

@@ -101,7 +101,7 @@ cases:
     object:
       { <<: *hpa, spec: { <<: *onWeb, scaleTargetRef: { apiVersion: apps/v1, kind: ReplicaSet, name: web-5d8f } } }
     findings:
-      - 'warn: HorizontalPodAutoscaler "web" targets ReplicaSet "web-5d8f", whose replicas Deployment "web" will set back; target the Deployment'
+      - 'warn: HorizontalPodAutoscaler "web" targets ReplicaSet "web-5d8f", whose replicas Deployment "web" will overwrite; target the Deployment'
   - name: no metrics-server
     options: { mode: enforce }
     state: [*web, *core]

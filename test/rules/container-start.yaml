@@ -120,11 +120,11 @@ cases:
           readinessProbe: { exec: { command: [test -f /ready] } }
           lifecycle: { postStart: { exec: { command: [/bin/sh /warm.sh] } } }
     findings:
-      - 'warn: the command of container "a" has a whole command line as its first item, so its executable is not found; give each word an item of its own, or put sh and -c before it'
-      - 'warn: the command of container "b" has a whole command line as its first item, so its executable is not found; give each word an item of its own, or put sh and -c before it'
+      - 'warn: the command of container "a" has a whole command line as its first item, so its executable is not found; make each word a separate list item, or put sh and -c before it'
+      - 'warn: the command of container "b" has a whole command line as its first item, so its executable is not found; make each word a separate list item, or put sh and -c before it'
       - 'warn: the command of container "c" starts with a flag, so its executable is not found; name the program first, or move the flags to args'
-      - 'warn: the postStart hook of container "d" has a whole command line as its first item, so its executable is not found; give each word an item of its own, or put sh and -c before it'
-      - 'warn: the readiness probe of container "d" has a whole command line as its first item, so its executable is not found; give each word an item of its own, or put sh and -c before it'
+      - 'warn: the postStart hook of container "d" has a whole command line as its first item, so its executable is not found; make each word a separate list item, or put sh and -c before it'
+      - 'warn: the readiness probe of container "d" has a whole command line as its first item, so its executable is not found; make each word a separate list item, or put sh and -c before it'
   - name: a script after the shell, and a path with a space
     pod:
       containers:
@@ -289,7 +289,7 @@ cases:
         sysctls: [{ name: vm.max_map_count }, { name: net.core.somaxconn }, { name: kernel/shmmax }]
       containers: [{ name: app }]
     findings:
-      - 'warn: the sysctl vm.max_map_count holds for a whole Node, so no kubelet lets a Pod set it (SysctlForbidden); set it on the Nodes, or from a privileged init container'
+      - 'warn: the sysctl vm.max_map_count applies to the whole Node, so no kubelet lets a Pod set it (SysctlForbidden); set it on the Nodes, or from a privileged init container'
   - name: a full hostname of 65 characters
     object: &long-named
       apiVersion: apps/v1
@@ -326,12 +326,12 @@ cases:
     state: [*node]
     pod: { nodeName: a, nodeSelector: { disk: hdd }, containers: [{ name: app }] }
     findings:
-      - 'warn: nodeName names "a", a Node without the label disk=hdd, so its kubelet will reject the Pod; correct the nodeSelector, or replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node lacks the label disk=hdd, so its kubelet will reject the Pod; correct the nodeSelector, or replace nodeName with a nodeSelector'
   - name: a NoExecute taint
     state: [{ <<: *node, spec: { taints: [{ key: reserved, effect: NoExecute }] } }]
     pod: { nodeName: a, containers: [{ name: app }] }
     findings:
-      - 'warn: nodeName names "a", a Node with the taint reserved:NoExecute, so its kubelet will reject the Pod; add the toleration {key: reserved, operator: Exists, effect: NoExecute}, or replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node has the taint reserved:NoExecute, so its kubelet will reject the Pod; add the toleration {key: reserved, operator: Exists, effect: NoExecute}, or replace nodeName with a nodeSelector'
   - name: a kubelet minds no cordon, NoSchedule taint or unknown device, and a Pod is not in its own way
     state: [{ <<: *node, spec: { unschedulable: true, taints: [{ key: reserved, effect: NoSchedule }] } }]
     pod:
@@ -345,7 +345,7 @@ cases:
     state: [*node, *neighbour]
     pod: { nodeName: a, containers: [{ name: app, resources: { requests: { cpu: 2 } } }] }
     findings:
-      - 'warn: nodeName names "a", a Node without 2 cpu unrequested (at most 1), so its kubelet will reject the Pod; lower the Pod''s cpu request, or replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node has at most 1 cpu left to request (2 needed), so its kubelet will reject the Pod; lower the Pod''s cpu request, or replace nodeName with a nodeSelector'
   - name: except for a critical Pod
     state: [*node, *neighbour]
     pod:
@@ -357,7 +357,7 @@ cases:
     state: [*node, *neighbour]
     pod: { nodeName: a, containers: [{ name: app, ports: [{ containerPort: 80, hostPort: 80 }] }] }
     findings:
-      - 'warn: nodeName names "a", a Node with host port 80/TCP in use, so its kubelet will reject the Pod; use a Service in place of the host port, or replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node has host port 80/TCP in use, so its kubelet will reject the Pod; use a Service in place of the host port, or replace nodeName with a nodeSelector'
   - name: more replicas than the Node holds
     state: [*node]
     object:
@@ -366,7 +366,7 @@ cases:
         replicas: 3
         template: &pinned { spec: { nodeName: a, containers: [{ name: app, resources: { requests: { cpu: 2 } } }] } }
     findings:
-      - 'warn: nodeName names "a", a Node without 2 cpu unrequested (none), so its kubelet will reject 1 of 3 Pods; replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node has no cpu left to request (2 needed), so its kubelet will reject 1 of 3 Pods; replace nodeName with a nodeSelector'
   - name: as many as it holds
     state: [*node]
     object: { <<: *deployment, spec: { replicas: 2, template: *pinned } }
@@ -387,7 +387,7 @@ cases:
           ownerReferences: [{ apiVersion: apps/v1, kind: ReplicaSet, name: web-1, controller: true }]
     object: { <<: *deployment, spec: { selector: { matchLabels: { app: web } }, template: *pinned } }
     findings:
-      - 'warn: nodeName names "a", a Node without 2 cpu unrequested (at most 1), so its kubelet will reject the first new Pod of the rollout; lower the Pod''s cpu request, or replace nodeName with a nodeSelector'
+      - 'warn: nodeName is "a", but that Node has at most 1 cpu left to request (2 needed), so its kubelet will reject the first new Pod of the rollout; lower the Pod''s cpu request, or replace nodeName with a nodeSelector'
   - name: one that recreates its Pod
     state: [*node, *running, *its-pod]
     object:
@@ -404,11 +404,11 @@ cases:
         - &server { name: app, image: shop, ports: [{ containerPort: 8080 }] }
         - &admin { name: admin, image: console, ports: [{ containerPort: 8080, protocol: TCP }] }
     findings:
-      - 'warn: container "app" and container "admin" both declare port 8080/TCP in the Pod''s one network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
+      - 'warn: container "app" and container "admin" both declare port 8080/TCP and share the Pod''s network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
   - name: a sidecar runs beside the containers
     pod: { initContainers: [{ <<: *admin, restartPolicy: Always }], containers: [*server] }
     findings:
-      - 'warn: sidecar "admin" and container "app" both declare port 8080/TCP in the Pod''s one network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
+      - 'warn: sidecar "admin" and container "app" both declare port 8080/TCP and share the Pod''s network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
   - name: an init container does not, and UDP is another port
     pod:
       initContainers: [*admin]
@@ -443,7 +443,7 @@ cases:
     state: [{ <<: *ready-member, spec: { containers: [*server] } }]
     object: *set
     findings:
-      - 'warn: container "app" and container "admin" both declare port 8080/TCP in the Pod''s one network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
+      - 'warn: container "app" and container "admin" both declare port 8080/TCP and share the Pod''s network, so if both listen on it, one fails (address already in use); move one program to another port, or declare the port only where it is served'
   - name: a flag moves the health checks away from the probe
     pod:
       containers:
@@ -453,11 +453,11 @@ cases:
           ports: [{ name: health, containerPort: 8081 }]
           livenessProbe: { httpGet: { path: /healthz, port: health } }
     findings:
-      - 'warn: the liveness probe of container "app" asks port 8081, but --health-probe-bind-address puts the health checks on 9440, so it most likely fails; use the same port in the flag and in the probes'
+      - 'warn: the liveness probe of container "app" uses port 8081, but --health-probe-bind-address puts the health checks on 9440, so it most likely fails; use the same port in the flag and in the probes'
   - name: the last flag counts, also with its value apart
     pod: { containers: [{ <<: *operator, args: [--health-addr, ':8082', --health-addr, '0.0.0.0:9440'] }] }
     findings:
-      - 'warn: the liveness probe of container "app" asks port 8081, but --health-addr puts the health checks on 9440, so it most likely fails; use the same port in the flag and in the probes'
+      - 'warn: the liveness probe of container "app" uses port 8081, but --health-addr puts the health checks on 9440, so it most likely fails; use the same port in the flag and in the probes'
   - name: flags that agree, are not known, or may open the probe's port too
     pod:
       containers:

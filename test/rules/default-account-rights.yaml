@@ -9,8 +9,8 @@ cases:
         - { kind: ServiceAccount, name: default }
         - { kind: User, name: 'system:serviceaccount:shop:default' }
     findings:
-      - 'warn: ClusterRole "edit" goes to account "default/default", and so to every Pod there that names no account; give the workload a ServiceAccount of its own and bind that'
-      - 'warn: ClusterRole "edit" goes to account "shop/default", and so to every Pod there that names no account; give the workload a ServiceAccount of its own and bind that'
+      - 'warn: ClusterRole "edit" is granted to service account "default/default", and so to every Pod there without a serviceAccountName; give the workload a ServiceAccount of its own and bind that'
+      - 'warn: ClusterRole "edit" is granted to service account "shop/default", and so to every Pod there without a serviceAccountName; give the workload a ServiceAccount of its own and bind that'
   - name: groups of accounts, and anonymous users
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -24,11 +24,11 @@ cases:
         - { kind: Group, name: 'system:unauthenticated' }
         - { kind: User, name: 'system:anonymous' }
     findings:
-      - 'warn: ClusterRole "view" goes to every account in namespace "shop"; bind only the accounts or groups that need it'
-      - 'warn: ClusterRole "view" goes to every account in the cluster (system:serviceaccounts); bind only the accounts or groups that need it'
-      - 'warn: ClusterRole "view" goes to every user and account that can sign in (system:authenticated); bind only the accounts or groups that need it'
-      - 'warn: ClusterRole "view" goes to anyone who can reach the API server (system:unauthenticated); bind only the accounts or groups that need it'
-      - 'warn: ClusterRole "view" goes to anyone who can reach the API server (system:anonymous); bind only the accounts or groups that need it'
+      - 'warn: ClusterRole "view" is granted to every service account in namespace "shop"; bind only the service accounts or groups that need it'
+      - 'warn: ClusterRole "view" is granted to every service account in the cluster (system:serviceaccounts); bind only the service accounts or groups that need it'
+      - 'warn: ClusterRole "view" is granted to every authenticated user and service account (system:authenticated); bind only the service accounts or groups that need it'
+      - 'warn: ClusterRole "view" is granted to anyone who can reach the API server (system:unauthenticated); bind only the service accounts or groups that need it'
+      - 'warn: ClusterRole "view" is granted to anyone who can reach the API server (system:anonymous); bind only the service accounts or groups that need it'
   - name: look-alikes pass
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -66,7 +66,7 @@ cases:
         - { kind: Group, name: 'system:authenticated' }
         - { kind: User, name: 'system:anonymous' }
     findings:
-      - 'warn: ClusterRole "system:discovery" goes to anyone who can reach the API server (system:anonymous); bind only the accounts or groups that need it'
+      - 'warn: ClusterRole "system:discovery" is granted to anyone who can reach the API server (system:anonymous); bind only the service accounts or groups that need it'
   - name: its name and label exempt no other role
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -75,7 +75,7 @@ cases:
       roleRef: { kind: ClusterRole, name: edit }
       subjects: [{ kind: Group, name: 'system:authenticated' }]
     findings:
-      - 'warn: ClusterRole "edit" goes to every user and account that can sign in (system:authenticated); bind only the accounts or groups that need it'
+      - 'warn: ClusterRole "edit" is granted to every authenticated user and service account (system:authenticated); bind only the service accounts or groups that need it'
   - name: nor a Role that borrows the name
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -84,7 +84,7 @@ cases:
       roleRef: { kind: Role, name: 'system:discovery' }
       subjects: [{ kind: Group, name: 'system:authenticated' }]
     findings:
-      - 'warn: Role "system:discovery" goes to every user and account that can sign in (system:authenticated); bind only the accounts or groups that need it'
+      - 'warn: Role "system:discovery" is granted to every authenticated user and service account (system:authenticated); bind only the service accounts or groups that need it'
   - name: the policy can allow a role
     options: { allowedRoles: ['ClusterRole/public-*'] }
     object:
@@ -103,7 +103,7 @@ cases:
       roleRef: { kind: ClusterRole, name: edit }
       subjects: [{ kind: ServiceAccount, name: default }]
     findings:
-      - 'deny: ClusterRole "edit" goes to account "default/default", and so to every Pod there that names no account; give the workload a ServiceAccount of its own and bind that'
+      - 'deny: ClusterRole "edit" is granted to service account "default/default", and so to every Pod there without a serviceAccountName; give the workload a ServiceAccount of its own and bind that'
   - name: removing one of two subjects is not
     options: { mode: enforce }
     state:
@@ -119,4 +119,4 @@ cases:
       roleRef: { kind: ClusterRole, name: edit }
       subjects: [{ kind: ServiceAccount, name: default }]
     findings:
-      - 'warn: ClusterRole "edit" goes to account "default/default", and so to every Pod there that names no account; give the workload a ServiceAccount of its own and bind that'
+      - 'warn: ClusterRole "edit" is granted to service account "default/default", and so to every Pod there without a serviceAccountName; give the workload a ServiceAccount of its own and bind that'

@@ -8,7 +8,7 @@ test('a default above a quota is reported on whichever arrives last', () => {
   const [range, small] = [limitRange({ max: { cpu: 2 } }), quota({ 'requests.cpu': 1 })];
   const warning =
     'warn: the default cpu request of 2 in LimitRange "caps" exceeds the 1 of requests.cpu in ResourceQuota "team", ' +
-    'so no Pod that takes it can be created; set a lower default or defaultRequest in the LimitRange, or raise the quota';
+    'so no Pod that gets it can be created; set a lower default or defaultRequest in the LimitRange, or raise the quota';
   expect([said(range, small), said(small, range)]).toEqual([[warning], [warning]]);
 });
 

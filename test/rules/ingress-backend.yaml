@@ -57,7 +57,7 @@ cases:
         spec: { rules: [{ http: { paths: [{ backend: { service: { name: api, port: { number: 80 } } } }] } }] },
       }
     findings:
-      - 'warn: Ingress "shop" sends to Service "api", which is not in namespace "default"; correct the name or create it'
+      - 'warn: Ingress "shop" routes to Service "api", which is not in namespace "default"; correct the name or create it'
   - name: a Service under nearly that name
     state:
       - *service
@@ -68,7 +68,7 @@ cases:
         spec: { rules: [{ http: { paths: [{ backend: { service: { name: web-svc, port: { number: 80 } } } }] } }] },
       }
     findings:
-      - 'warn: Ingress "shop" sends to Service "web-svc", which is not in namespace "default", though "web" is; correct the name or create it'
+      - 'warn: Ingress "shop" routes to Service "web-svc", which is not in namespace "default", though "web" is; correct the name or create it'
   - name: a Service that an operator will make
     options: { ignoreServices: ['db-*'] }
     state:
@@ -100,7 +100,7 @@ cases:
         spec: { rules: [{ http: { paths: [{ backend: { service: { name: web, port: { number: 8080 } } } }] } }] },
       }
     findings:
-      - 'warn: Ingress "shop" sends to port 8080 of Service "web", which has only 80; use the Service''s port 80, not its targetPort'
+      - 'warn: Ingress "shop" routes to port 8080 of Service "web", which has only 80; use the Service''s port 80, not its targetPort'
   - name: ingress-nginx takes the targetPort
     state:
       - *service
@@ -131,7 +131,7 @@ cases:
         spec: { rules: [{ http: { paths: [{ backend: { service: { name: web, port: { name: http } } } }] } }] },
       }
     findings:
-      - 'warn: Ingress "shop" sends to port "http" of Service "web", which has only 80; make the ports agree'
+      - 'warn: Ingress "shop" routes to port "http" of Service "web", which has only 80; use the same port in both'
   - name: the Service loses the port
     state:
       - *service
@@ -142,7 +142,7 @@ cases:
         }
     object: { <<: *service, spec: { selector: { app: web }, ports: [{ port: 8080 }] } }
     findings:
-      - 'warn: Ingress "shop" sends to port 80 of Service "web", which has only 8080; make the ports agree'
+      - 'warn: Ingress "shop" routes to port 80 of Service "web", which has only 8080; use the same port in both'
   - name: an ExternalName needs no port
     state:
       - { <<: *service, spec: { type: ExternalName, selector: { app: web }, ports: [{ port: 80, targetPort: 8080 }] } }
@@ -327,7 +327,7 @@ cases:
     object:
       { <<: *route, spec: { parentRefs: [{ name: edge }], rules: [{ backendRefs: [{ name: web, port: 8080 }] }] } }
     findings:
-      - 'warn: HTTPRoute "shop" sends to port 8080 of Service "web", which has only 80; use the Service''s port 80, not its targetPort'
+      - 'warn: HTTPRoute "shop" routes to port 8080 of Service "web", which has only 80; use the Service''s port 80, not its targetPort'
   - name: a backend of another kind
     state:
       - *service
@@ -447,7 +447,7 @@ cases:
           },
       }
     findings:
-      - 'warn: HTTPRoute "shop" will get no traffic from Gateway "edge", which serves the hostname *.example.com, not example.com; make the hostnames agree'
+      - 'warn: HTTPRoute "shop" will get no traffic from Gateway "edge", which serves the hostname *.example.com, not example.com; make the hostnames match'
   - name: a grant for the route
     state:
       - {
@@ -488,7 +488,7 @@ cases:
         spec: { parentRefs: [{ name: edge }], rules: [{ backendRefs: [{ name: web, namespace: shop, port: 80 }] }] },
       }
     findings:
-      - 'warn: HTTPRoute "shop" may not send to Service "web" in namespace "shop", as no ReferenceGrant there allows it; add one for the HTTPRoutes of "default"'
+      - 'warn: HTTPRoute "shop" may not route to Service "web" in namespace "shop", as no ReferenceGrant there allows it; add one for the HTTPRoutes of "default"'
   - name: no class where the only controller wants one
     state:
       - *service
@@ -549,14 +549,14 @@ cases:
       - *alb
     object: *onAlb
     findings:
-      - 'warn: Ingress "shop" sends to Service "web", which lacks the node port that an ALB needs by default; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
+      - 'warn: Ingress "shop" routes to Service "web", which lacks the node port that an ALB needs by default; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
   - name: the ClusterIP Service arrives after the ALB
     state:
       - *alb
       - *onAlb
     object: *service
     findings:
-      - 'warn: Ingress "shop" sends to Service "web", which lacks the node port that an ALB needs by default; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
+      - 'warn: Ingress "shop" routes to Service "web", which lacks the node port that an ALB needs by default; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
   - name: an ALB to a NodePort Service
     state:
       - { <<: *service, spec: { type: NodePort, ports: [{ port: 80 }] } }
@@ -633,7 +633,7 @@ cases:
         spec: { ingressClassName: alb, defaultBackend: *toWeb },
       }
     findings:
-      - 'warn: Ingress "shop" sends to Service "web", which lacks the node port that the target type "instance" needs; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
+      - 'warn: Ingress "shop" routes to Service "web", which lacks the node port that the target type "instance" needs; set alb.ingress.kubernetes.io/target-type to ip, or use a NodePort Service'
   - name: another vendor's class named alb
     state:
       - *service
@@ -650,7 +650,7 @@ cases:
         spec: { defaultBackend: *toWeb },
       }
     findings:
-      - 'warn: Ingress "shop" sends to Service "web", which lacks the node port that GKE needs without a network endpoint group; turn on ingress in cloud.google.com/neg, or use a NodePort Service'
+      - 'warn: Ingress "shop" routes to Service "web", which lacks the node port that GKE needs without a network endpoint group; turn on ingress in cloud.google.com/neg, or use a NodePort Service'
   - name: GKE may turn on endpoint groups by itself
     state:
       - *service

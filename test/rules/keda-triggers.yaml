@@ -30,7 +30,7 @@ cases:
         spec: { <<: *onQueue, triggers: [{ type: cron, metadata: { <<: *office, timezone: Europe/Munich } }] },
       }
     findings:
-      - 'warn: a cron trigger of ScaledObject "web" has timezone "Europe/Munich", but there is no such zone; use a name from the IANA database, such as Europe/Berlin or UTC'
+      - 'warn: a cron trigger of ScaledObject "web" has timezone "Europe/Munich", but there is no such time zone; use a name from the IANA database, such as Europe/Berlin or UTC'
   - name: a zone in the wrong case
     object:
       {
@@ -38,7 +38,7 @@ cases:
         spec: { <<: *onQueue, triggers: [{ type: cron, metadata: { <<: *office, timezone: Europe/BERLIN } }] },
       }
     findings:
-      - 'warn: a cron trigger of ScaledObject "web" has timezone "Europe/BERLIN", but there is no such zone; use a name from the IANA database, such as Europe/Berlin or UTC'
+      - 'warn: a cron trigger of ScaledObject "web" has timezone "Europe/BERLIN", but there is no such time zone; use a name from the IANA database, such as Europe/Berlin or UTC'
   - name: Sunday as 7, and an hour of 24
     object:
       {
@@ -69,7 +69,7 @@ cases:
         spec: { <<: *onQueue, triggers: [{ type: cron, metadata: { <<: *office, start: 0 6 * * *, end: 0 6 * * * } }] },
       }
     findings:
-      - 'warn: a cron trigger of ScaledObject "web" ends when it starts; set end to the time at which to scale back'
+      - 'warn: a cron trigger of ScaledObject "web" has the same start and end; set end to the time at which to scale back'
   - name: settings that are missing or no number
     object:
       {
@@ -82,7 +82,7 @@ cases:
       }
     findings:
       - 'warn: a cron trigger of ScaledObject "web" has no timezone; use a name from the IANA database, such as Europe/Berlin or UTC'
-      - 'warn: a cron trigger of ScaledObject "web" has desiredReplicas "many", but it is no whole number; give the replicas to run from start to end, such as "3"'
+      - 'warn: a cron trigger of ScaledObject "web" has desiredReplicas "many", but it is not a whole number; set the number of replicas to run from start to end, such as "3"'
   - name: a cron trigger for no replicas
     options: { mode: enforce }
     object:
@@ -91,7 +91,7 @@ cases:
         spec: { <<: *onQueue, triggers: [{ type: cron, metadata: { <<: *office, desiredReplicas: '0' } }] },
       }
     findings:
-      - 'warn: a cron trigger of ScaledObject "web" has desiredReplicas 0, which KEDA takes for none; give the hours in which it runs, and set minReplicaCount to 0 for the rest'
+      - 'warn: a cron trigger of ScaledObject "web" has desiredReplicas 0, which KEDA treats as unset; set start and end to the hours in which it runs, and set minReplicaCount to 0 for the rest'
   - name: the type of metric in its former place, absent and wrong
     options: { mode: enforce }
     object:
@@ -126,8 +126,8 @@ cases:
           },
       }
     findings:
-      - 'deny: a cpu trigger of ScaledObject "web" has value "70%", but it is no whole number; give a percentage of the request without the sign, such as "70"'
-      - 'deny: a memory trigger of ScaledObject "web" has value "1GB", but it is no quantity; give the amount for each Pod, such as "500m" or "512Mi"'
+      - 'deny: a cpu trigger of ScaledObject "web" has value "70%", but it is not a whole number; give a percentage of the request without the sign, such as "70"'
+      - 'deny: a memory trigger of ScaledObject "web" has value "1GB", but it is not a quantity; give the amount for each Pod, such as "500m" or "512Mi"'
   - name: a misspelt type
     options: { mode: enforce }
     object: { <<: *scaled, spec: { <<: *onQueue, triggers: [{ type: Prometheus }] } }
@@ -226,4 +226,4 @@ cases:
         spec: { <<: *onQueue, minReplicaCount: 1 },
       }
     findings:
-      - 'deny: the name of this ScaledObject has 64 characters, but KEDA puts it into a label, which holds 63; shorten it'
+      - 'deny: the name of this ScaledObject has 64 characters, but KEDA puts it into a label, which holds at most 63; shorten it'

@@ -20,7 +20,7 @@ cases:
     options: { max: { cpu: 1 } }
     pod: { containers: [{ name: app }] }
     findings:
-      - 'patch: container "app" has no limits.cpu; set your own, or take the policy''s bounds: 1'
+      - 'patch: container "app" has no limits.cpu; set your own values, or accept the policy''s bounds: 1'
     patched: { spec: { containers: [{ resources: { limits: { cpu: '1' } } }] } }
   - name: a native default limit below an explicit request
     state: [*lowDefault]
@@ -35,12 +35,12 @@ cases:
       ]
     object: *deployment
     findings:
-      - 'warn: container "app" requests 700m of cpu, above its limit of 500m (the default of LimitRange "caps") (depending on which LimitRange''s default wins); set the limit to 700m, or the request to 500m'
+      - 'warn: container "app" requests 700m of cpu, above its limit of 500m (the default of LimitRange "caps") (depending on which LimitRange''s default is applied); set the limit to 700m, or the request to 500m'
   - name: a ratio
     options: { maxLimitRequestRatio: { cpu: 2 } }
     pod: { containers: [{ name: app, resources: { requests: { cpu: 100m }, limits: { cpu: 500m } } }] }
     findings:
-      - 'deny: container "app" has cpu limit 500m over request 100m, above the ratio of 2 in the policy; lower the limit to 200m, or raise the request to 250m'
+      - 'deny: container "app" has cpu limit 500m and request 100m, above the maxLimitRequestRatio of 2 in the policy; lower the limit to 200m, or raise the request to 250m'
   - name: a sidecar takes the Pod over its maximum
     state: [{ <<: *range, spec: { limits: [{ type: Pod, max: { cpu: 1 } }] } }]
     pod:

@@ -428,7 +428,7 @@ cases:
     state: [&opaque { apiVersion: v1, kind: Secret, metadata: { name: quay }, stringData: { .dockerconfigjson: '{}' } }]
     pod: &pulling { imagePullSecrets: [{ name: quay }], containers: [{ name: app }] }
     findings:
-      - 'warn: the kubelet ignores the pull Secret "quay", which has type Opaque; create it anew with type kubernetes.io/dockerconfigjson'
+      - 'warn: the kubelet ignores the pull Secret "quay", which has type Opaque; recreate it with type kubernetes.io/dockerconfigjson'
   - name: a pull Secret of the older type
     state: [{ <<: *opaque, type: kubernetes.io/dockercfg, stringData: { .dockercfg: '{}' } }]
     pod: *pulling
@@ -441,7 +441,7 @@ cases:
     state: [{ apiVersion: v1, kind: Secret, metadata: { name: quay }, type: Opaque }]
     pod: *pulling
     findings:
-      - &ignoredSecret 'audit: the kubelet ignores the pull Secret "quay", which has type Opaque; create it anew with type kubernetes.io/dockerconfigjson'
+      - &ignoredSecret 'audit: the kubelet ignores the pull Secret "quay", which has type Opaque; recreate it with type kubernetes.io/dockerconfigjson'
   - name: a pull Secret of the wrong type beside a good one
     state: [*opaque, *credentials]
     pod: { <<: *pulling, imagePullSecrets: [{ name: quay }, { name: harbor }] }

@@ -14,7 +14,7 @@ cases:
     state: *elsewhere
     object: *shop
     findings:
-      - 'audit: namespace "shop" has no ResourceQuota, so one workload there can take the whole cluster; add one that limits requests.cpu, requests.memory and pods'
+      - 'audit: namespace "shop" has no ResourceQuota, so one workload there can use up the whole cluster; add one that limits requests.cpu, requests.memory and pods'
       - 'audit: namespace "shop" has no NetworkPolicy, so every Pod in the cluster can reach its Pods; add one that denies ingress by default, and others for the traffic that it needs'
   - name: asks only for what is required
     options: { require: [ResourceQuota] }

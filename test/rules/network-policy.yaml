@@ -174,19 +174,19 @@ cases:
       - *web
     object: { <<: *policy, spec: { podSelector: { matchLabels: { app: wbe } } } }
     findings:
-      - 'warn: NetworkPolicy "front" applies to nothing: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: NetworkPolicy "front" applies to no Pod: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: the workload arrives after the slip
     state:
       - { <<: *policy, spec: { podSelector: { matchLabels: { app: wbe } } } }
     object: *web
     findings:
-      - 'warn: NetworkPolicy "front" applies to nothing: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: NetworkPolicy "front" applies to no Pod: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: a label that the namesake lacks
     state:
       - *web
     object: { <<: *policy, metadata: { name: web }, spec: { podSelector: { matchLabels: { app: web, tier: front } } } }
     findings:
-      - 'warn: NetworkPolicy "web" applies to nothing: no Pod or template matches its podSelector "app=web,tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector and the Pods'' labels agree'
+      - 'warn: NetworkPolicy "web" applies to no Pod: no Pod or template matches its podSelector "app=web,tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector match the Pods'' labels'
   - name: Pods that may come later
     state:
       - *web
@@ -205,7 +205,7 @@ cases:
           },
       }
     findings:
-      - 'warn: NetworkPolicy "front" has a peer that allows nothing: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: NetworkPolicy "front" has a peer that allows nothing: no Pod or template matches its podSelector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: a peer in two spellings
     state:
       - *web

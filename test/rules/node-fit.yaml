@@ -80,7 +80,7 @@ cases:
     state: [*node, *storage]
     pod: { <<: *app, nodeSelector: { disk: nvme } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node with the taint dedicated=storage:NoSchedule and 1 without the label disk=nvme; add the toleration {key: dedicated, value: "storage", effect: NoSchedule}, correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node has the taint dedicated=storage:NoSchedule and 1 lacks the label disk=nvme; add the toleration {key: dedicated, value: "storage", effect: NoSchedule}, correct the nodeSelector, or add a Node if none is coming'
   - name: the toleration that the remedy gives
     state: [*node, *storage]
     pod:
@@ -90,12 +90,12 @@ cases:
     state: [*storage]
     pod: { <<: *app, tolerations: [{ key: dedicated }] }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node with the taint dedicated=storage:NoSchedule; add the toleration {key: dedicated, value: "storage", effect: NoSchedule}, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node has the taint dedicated=storage:NoSchedule; add the toleration {key: dedicated, value: "storage", effect: NoSchedule}, or add a Node if none is coming'
   - name: no toleration is offered for a Node that the selector rules out
     state: [*storage]
     pod: { <<: *app, nodeSelector: { disk: hdd } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node with the taint dedicated=storage:NoSchedule, also without the label disk=hdd; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node has the taint dedicated=storage:NoSchedule and also lacks the label disk=hdd; correct the nodeSelector, or add a Node if none is coming'
   - name: PreferNoSchedule does not filter
     state: [{ <<: *node, spec: { taints: [{ key: spot, effect: PreferNoSchedule }] } }]
     pod: *app
@@ -105,7 +105,7 @@ cases:
     state: [*node]
     pod: { <<: *app, nodeSelector: { pool: gpu } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label pool=gpu; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label pool=gpu; correct the nodeSelector, or add a Node if none is coming'
   - name: a pool that an autoscaler can add
     options: { nodePools: [{ name: gpu, labels: { pool: gpu }, allocatable: { cpu: 8, memory: 8Gi } }] }
     state: [*node]
@@ -116,12 +116,12 @@ cases:
     state: [*node]
     pod: { <<: *threeCores, nodeSelector: { pool: gpu } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label pool=gpu; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label pool=gpu; correct the nodeSelector, or add a Node if none is coming'
   - name: a cordon without its taint
     state: [{ <<: *node, spec: { unschedulable: true } }]
     pod: *app
     findings:
-      - 'warn: no Node takes the Pod: 1 Node cordoned; uncordon Node "general-1", or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node is cordoned; uncordon Node "general-1", or add a Node if none is coming'
   - name: an empty term matches nothing, and Gt is strict
     state: [*node]
     pod:
@@ -131,7 +131,7 @@ cases:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms: [{}, { matchExpressions: [{ key: cores, operator: Gt, values: ['8'] }] }]
     findings:
-      - 'warn: no Node takes the Pod: 1 Node outside an empty affinity term, also without a label cores above 8; correct the node affinity, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node fails an empty affinity term and also lacks a label cores above 8; correct the node affinity, or add a Node if none is coming'
   - name: a request equal to allocatable, with a limit above it
     state: [*node]
     pod: { containers: [{ name: app, resources: { requests: { cpu: 3900m }, limits: { cpu: 8 } } }] }
@@ -140,12 +140,12 @@ cases:
     state: [*node]
     pod: { containers: [{ name: app, resources: { limits: { cpu: 4, nvidia.com/gpu: 1 } } }] }
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 1 nvidia.com/gpu allocatable (none) and 1 without 4 cpu allocatable (at most 3900m); lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: no Node can run the Pod: 1 Node has at most 3900m allocatable cpu (4 needed) and 1 has no allocatable nvidia.com/gpu (1 needed); lower the Pod's cpu request, or add a Node if none is coming"
   - name: room that another Pod holds
     state: [*node, *tenant]
     pod: *threeCores
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 3 cpu unrequested (at most 900m); lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: no Node can run the Pod: 1 Node has at most 900m cpu left to request (3 needed); lower the Pod's cpu request, or add a Node if none is coming"
   - name: room that preemption frees
     state: [*node, *tenant, *urgent]
     pod: { <<: *threeCores, priorityClassName: urgent }
@@ -154,7 +154,7 @@ cases:
     state: [*node, *tenant, { <<: *urgent, preemptionPolicy: Never }]
     pod: { <<: *threeCores, priorityClassName: urgent }
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 3 cpu unrequested (at most 900m); lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: no Node can run the Pod: 1 Node has at most 900m cpu left to request (3 needed); lower the Pod's cpu request, or add a Node if none is coming"
   - name: room that a terminating Pod frees
     state: [*node, { <<: *tenant, metadata: { name: tenant, deletionTimestamp: '2026-06-01T00:00:00Z' } }]
     pod: *threeCores
@@ -163,7 +163,7 @@ cases:
     state: [{ <<: *node, status: { allocatable: { cpu: 8, memory: 8Gi, pods: 1 } } }, *tenant]
     pod: *app
     findings:
-      - 'warn: no Node takes the Pod: 1 Node at the limit of Pods; add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node has the maximum number of Pods; add a Node if none is coming'
   - name: another scheduler
     state: [*storage]
     pod: { <<: *app, schedulerName: volcano }
@@ -180,7 +180,7 @@ cases:
     state: *running
     object: { <<: *deployment, spec: { replicas: 3, template: { spec: *threeCores } } }
     findings:
-      - "warn: only 1 of 3 replicas finds a Node: 1 Node without 3 cpu unrequested (at most 900m); lower replicas to 1, lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: only 1 of 3 replicas can be scheduled: 1 Node has at most 900m cpu left to request (3 needed); lower replicas to 1, lower the Pod's cpu request, or add a Node if none is coming"
   - name: a workload's own Pods are not counted twice
     state: *running
     object: { <<: *deployment, spec: { replicas: 1, template: { spec: *threeCores } } }
@@ -189,7 +189,7 @@ cases:
     state: *running
     object: { <<: *deployment, spec: { replicas: 1, template: *changed } }
     findings:
-      - "warn: the rollout will stall, as no old Pod may stop and no Node takes a new one: 1 Node without 3 cpu unrequested (at most 900m); set maxUnavailable to 1, lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: the rollout will stall, as no old Pod may stop and no Node can run a new one: 1 Node has at most 900m cpu left to request (3 needed); set maxUnavailable to 1, lower the Pod's cpu request, or add a Node if none is coming"
   - name: the same change with Recreate
     state: *running
     object: { <<: *deployment, spec: { replicas: 1, strategy: { type: Recreate }, template: *changed } }
@@ -220,12 +220,12 @@ cases:
     state: [*node, { <<: *node, metadata: { name: general-2 }, spec: { unschedulable: true } }, *storage, *tenant]
     object: { <<: *daemonSet, spec: { template: { spec: *threeCores } } }
     findings:
-      - 'warn: the Pod will stay Pending on Node "general-1": 1 Node without 3 cpu unrequested (at most 900m); lower the Pod''s cpu request, or give it a PriorityClass that preempts'
+      - 'warn: the Pod will stay Pending on Node "general-1": 1 Node has at most 900m cpu left to request (3 needed); lower the Pod''s cpu request, or give it a PriorityClass that can preempt other Pods'
   - name: a DaemonSet for Nodes that the cluster does not have
     state: [*node]
     object: { <<: *daemonSet, spec: { template: { spec: { <<: *app, nodeSelector: { os: windows } } } } }
     findings:
-      - 'audit: the DaemonSet has no Node to run on: 1 Node without the label os=windows; correct the nodeSelector, or add a Node (one may come later)'
+      - 'audit: the DaemonSet has no Node to run on: 1 Node lacks the label os=windows; correct the nodeSelector, or add a Node if none is coming'
   - name: a partition needs room only for the Pods that it replaces
     state: *members
     object: { <<: *statefulSet, spec: { replicas: 2, updateStrategy: *canary, template: *changed } }
@@ -234,12 +234,12 @@ cases:
     state: *members
     object: { <<: *statefulSet, spec: { replicas: 2, updateStrategy: *canary, template: *onTape } }
     findings:
-      - 'warn: only 1 of 2 replicas finds a Node: 1 Node without the label disk=tape; lower replicas to 1, correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: only 1 of 2 replicas can be scheduled: 1 Node lacks the label disk=tape; lower replicas to 1, correct the nodeSelector, or add a Node if none is coming'
   - name: a template that takes effect only when Pods are deleted
     state: *members
     object: { <<: *statefulSet, spec: { replicas: 2, updateStrategy: { type: OnDelete }, template: *onTape } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label disk=tape; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label disk=tape; correct the nodeSelector, or add a Node if none is coming'
   - name: a NodePool adds the room, whatever its startup taints
     state: [*node, *pool]
     object: *fiveLarge
@@ -260,12 +260,12 @@ cases:
     state: [*node, *pool]
     pod: { <<: *app, nodeSelector: { disk: nvme } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label disk=nvme, and NodePool "general" does not set the label disk; correct the nodeSelector, or add the label to NodePool "general"'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label disk=nvme, and NodePool "general" does not set the label disk; correct the nodeSelector, or add the label to NodePool "general"'
   - name: the requirements of a NodePool exclude the value
     state: [*node, *pool]
     pod: { <<: *app, nodeSelector: { kubernetes.io/arch: arm64 } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label kubernetes.io/arch=arm64, and NodePool "general" only adds Nodes with kubernetes.io/arch=amd64; correct the nodeSelector, or add a NodePool that fits'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label kubernetes.io/arch=arm64, and NodePool "general" only adds Nodes with kubernetes.io/arch=amd64; correct the nodeSelector, or add a NodePool that fits'
   - name: a later term of the node affinity fits the NodePool
     state: [*node, *pool]
     pod:
@@ -291,17 +291,17 @@ cases:
             spec: { <<: *nodeClaim, taints: [{ key: storage, effect: NoSchedule }] }
     pod: { <<: *app, nodeSelector: { disk: nvme } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label disk=nvme, and NodePool "storage" has the taint storage:NoSchedule; correct the nodeSelector, or add the toleration {key: storage, operator: Exists, effect: NoSchedule}'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label disk=nvme, and NodePool "storage" has the taint storage:NoSchedule; correct the nodeSelector, or add the toleration {key: storage, operator: Exists, effect: NoSchedule}'
   - name: the Pod is larger than a NodePool allows its Nodes to be
     state: [*node, *pool]
     pod: { containers: [{ name: app, resources: { requests: { cpu: 20 } } }] }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without 20 cpu allocatable (at most 3900m), and NodePool "general" adds Nodes of at most 16 cpu; lower the Pod''s cpu request, or allow larger Nodes in NodePool "general"'
+      - 'warn: no Node can run the Pod: 1 Node has at most 3900m allocatable cpu (20 needed), and NodePool "general" adds Nodes of at most 16 cpu; lower the Pod''s cpu request, or allow larger Nodes in NodePool "general"'
   - name: the limit of a NodePool leaves room for two more
     state: [*node, { <<: *pool, spec: { <<: *poolSpec, limits: { cpu: 100 } }, status: { resources: { cpu: 92 } } }]
     object: *fiveLarge
     findings:
-      - 'warn: only 3 of 5 replicas find a Node: 1 Node without 3 cpu unrequested (at most 900m), and NodePool "general" has used 92 of its limit of 100 cpu; lower replicas to 3, lower the Pod''s cpu request, or raise limits.cpu of NodePool "general"'
+      - 'warn: only 3 of 5 replicas can be scheduled: 1 Node has at most 900m cpu left to request (3 needed), and NodePool "general" has used 92 of its limit of 100 cpu; lower replicas to 3, lower the Pod''s cpu request, or raise limits.cpu of NodePool "general"'
   - name: the one Node that a NodePool may still add can hold the rest
     state: [*node, { <<: *pool, spec: { <<: *poolSpec, limits: { nodes: 3 } }, status: { resources: { nodes: 2 } } }]
     object: *fiveLarge
@@ -310,12 +310,12 @@ cases:
     state: [*node, { <<: *pool, spec: { <<: *poolSpec, replicas: 2 }, status: { nodes: 2 } }]
     pod: &onWeb { <<: *app, nodeSelector: { tier: web } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label tier=web, and NodePool "general" is static at 2 Nodes; correct the nodeSelector, or raise the replicas of NodePool "general"'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label tier=web, and NodePool "general" has a fixed size of 2 Nodes; correct the nodeSelector, or raise the replicas of NodePool "general"'
   - name: a NodePool that is not ready, in a cluster without Nodes of its kind
     state: [*node, { <<: *pool, status: { conditions: [{ type: Ready, status: 'False' }] } }]
     pod: *onWeb
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label tier=web, and NodePool "general" is not ready; correct the nodeSelector, or mend what the conditions of NodePool "general" report'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label tier=web, and NodePool "general" is not ready; correct the nodeSelector, or fix what the conditions of NodePool "general" report'
   - name: Cluster Autoscaler adds Nodes like those that there are
     state: [*node, *autoscalerStatus]
     object: *fiveLarge
@@ -324,17 +324,17 @@ cases:
     state: [*node, { <<: *autoscalerStatus, data: { status: 'cloudProviderTarget=1 (minSize=1, maxSize=9)' } }]
     pod: &huge { containers: [{ name: app, resources: { requests: { cpu: 6 } } }] }
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 6 cpu allocatable (at most 3900m), and more such Nodes from Cluster Autoscaler would not help; lower the Pod's cpu request, or add a node group that fits (one may be at zero)"
+      - "warn: no Node can run the Pod: 1 Node has at most 3900m allocatable cpu (6 needed), and more such Nodes from Cluster Autoscaler would not help; lower the Pod's cpu request, or add a node group that fits (one may exist with no Nodes)"
   - name: a node group at zero may have them
     state: [*node, { <<: *autoscalerStatus, data: { status: 'cloudProviderTarget=0 (minSize=0, maxSize=9)' } }]
     pod: *huge
     findings:
-      - "audit: no Node takes the Pod: 1 Node without 6 cpu allocatable (at most 3900m), unless one of Cluster Autoscaler's empty node groups fits; lower the Pod's cpu request, or add a Node (one may come later)"
+      - "audit: no Node can run the Pod: 1 Node has at most 3900m allocatable cpu (6 needed), unless one of Cluster Autoscaler's empty node groups fits; lower the Pod's cpu request, or add a Node if none is coming"
   - name: the node groups reach their maximum
     state: [*node, { <<: *autoscalerStatus, data: { status: "cloudProviderTarget: 1\nminSize: 1\nmaxSize: 3" } }]
     object: *fiveLarge
     findings:
-      - "warn: only 3 of 5 replicas find a Node: 1 Node without 3 cpu unrequested (at most 900m), and Cluster Autoscaler may add only 2 Nodes; lower replicas to 3, lower the Pod's cpu request, or raise the maximum size of a node group"
+      - "warn: only 3 of 5 replicas can be scheduled: 1 Node has at most 900m cpu left to request (3 needed), and Cluster Autoscaler may add only 2 Nodes; lower replicas to 3, lower the Pod's cpu request, or raise the maximum size of a node group"
   - name: Autopilot makes a Node of any size, and one for a key that is selected and tolerated
     state: [*autopilotNode]
     pod:
@@ -346,7 +346,7 @@ cases:
     state: [*autopilotNode]
     pod: { <<: *app, nodeSelector: { group: jobs } }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label group=jobs, and GKE Autopilot does not set the label group; correct the nodeSelector, or also tolerate group to get Nodes with it'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label group=jobs, and GKE Autopilot does not set the label group; correct the nodeSelector, or also tolerate group to get Nodes with it'
   - name: Fargate makes a Node for each Pod
     state: [*fargateNode]
     object: *fiveLarge
@@ -359,7 +359,7 @@ cases:
     state: [*node, *fargateNode, *tenant]
     pod: *threeCores
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 3 cpu unrequested (at most 900m) and 1 with the taint eks.amazonaws.com/compute-type=fargate:NoSchedule; lower the Pod's cpu request, or add a Node (one may come later)"
+      - "warn: no Node can run the Pod: 1 Node has at most 900m cpu left to request (3 needed) and 1 has the taint eks.amazonaws.com/compute-type=fargate:NoSchedule; lower the Pod's cpu request, or add a Node if none is coming"
   - name: a DeviceClass serves an extended resource, of whose devices nothing is known
     state: [*node, *gpuClass]
     pod: *twoGpus
@@ -376,7 +376,7 @@ cases:
         }
     pod: *twoGpus
     findings:
-      - "warn: no Node takes the Pod: 1 Node without 2 example.com/gpu allocatable (at most 1); lower the Pod's example.com/gpu request, or add a Node (one may come later)"
+      - "warn: no Node can run the Pod: 1 Node has at most 1 allocatable example.com/gpu (2 needed); lower the Pod's example.com/gpu request, or add a Node if none is coming"
   - name: devices that any Node can reach
     state:
       [

@@ -32,7 +32,7 @@ cases:
     state: [*web]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: one replica to spare
     state: [{ <<: *web, spec: { <<: *two, replicas: 3 } }]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
@@ -41,7 +41,7 @@ cases:
     state: [{ <<: *web, spec: { <<: *two, replicas: 3 } }]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 67% } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 67% keeps 3 Pods, and it selects 3 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 4 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 67% requires 3 Pods, and it selects only 3 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 4 replicas'
   - name: a percentage just below that
     state: [{ <<: *web, spec: { <<: *two, replicas: 3 } }]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 66% } }
@@ -55,19 +55,19 @@ cases:
     state: [*web]
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 0 } }
     findings:
-      - 'deny: PodDisruptionBudget "web" will block drains: maxUnavailable 0 keeps every Pod; set maxUnavailable: 1 instead'
+      - 'deny: PodDisruptionBudget "web" will block drains: maxUnavailable 0 allows no eviction; set maxUnavailable: 1 instead'
   - name: enforcing only warns of a count
     options: { mode: enforce }
     state: [*web]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: enforcing never denies the workload
     options: { mode: enforce }
     state: [{ <<: *pdb, spec: { selector: *selector, minAvailable: 100% } }]
     object: *web
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 100% keeps every Pod; set maxUnavailable: 1 instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 100% allows no eviction; set maxUnavailable: 1 instead'
   - name: neither field
     state: [*web]
     object: { <<: *pdb, spec: { selector: *selector } }
@@ -76,7 +76,7 @@ cases:
   - name: a budget that keeps every Pod, in an empty namespace
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 0% } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 0% keeps every Pod; set maxUnavailable: 1 instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 0% allows no eviction; set maxUnavailable: 1 instead'
   - name: a strict budget that selects none of the workloads
     state: [*web]
     object: { <<: *pdb, spec: { selector: { matchLabels: { app: db } }, maxUnavailable: 0 } }
@@ -96,12 +96,12 @@ cases:
     state: [{ <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }]
     object: *web
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: an update is judged by its new replicas
     state: [{ <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }, { <<: *web, spec: { <<: *two, replicas: 3 } }]
     object: *web
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: a workload at zero
     state: [{ <<: *web, spec: { <<: *two, replicas: 0 } }, *hpa]
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 0 } }
@@ -110,12 +110,12 @@ cases:
     state: [{ <<: *web, spec: { <<: *two, replicas: 5 } }, *hpa]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web" at the minimum of HorizontalPodAutoscaler "web"); set maxUnavailable: 1 instead, or raise that minimum to 3'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web" at the minimum of HorizontalPodAutoscaler "web"); set maxUnavailable: 1 instead, or raise that minimum to 3'
   - name: the HPA arrives last
     state: [{ <<: *web, spec: { <<: *two, replicas: 5 } }, { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }]
     object: *hpa
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web" at the minimum of HorizontalPodAutoscaler "web"); set maxUnavailable: 1 instead, or raise that minimum to 3'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web" at the minimum of HorizontalPodAutoscaler "web"); set maxUnavailable: 1 instead, or raise that minimum to 3'
   - name: an HPA that raises the replicas
     state:
       [{ <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }, { <<: *hpa, spec: { <<: *onWeb, minReplicas: 3 } }]
@@ -133,12 +133,12 @@ cases:
     state: [{ <<: *web, spec: { <<: *two, replicas: 0 } }, *scaled, *kedaHpa]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 1 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 1 keeps 1 Pod, and it selects 1 (Deployment "web" at the lowest step of ScaledObject "web"); set maxUnavailable: 1 instead, or raise that minimum to 2'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 1 requires 1 Pod, and it selects only 1 (Deployment "web" at the lowest non-zero scale of ScaledObject "web"); set maxUnavailable: 1 instead, or raise that minimum to 2'
   - name: a neighbour that KEDA idles adds nothing
     state: [*web, *scaled, { <<: *web, metadata: { name: api }, spec: { <<: *two, replicas: 2 } }]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "api"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "api"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: a single Pod may be allowed
     options: { allowSinglePod: true }
     state: [{ <<: *web, spec: { <<: *two, replicas: 1 } }]
@@ -149,7 +149,7 @@ cases:
     state: [*web]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: maxUnavailable over bare Pods
     state:
       [
@@ -158,7 +158,7 @@ cases:
       ]
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 is counted against replicas, and Pod "a" with 1 more like it has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 needs a replica count, and Pod "a" with 1 more like it has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
   - name: a whole number over bare Pods
     state:
       [
@@ -189,7 +189,7 @@ cases:
       ]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (Deployment "web"); set maxUnavailable: 1 instead, or run at least 3 replicas'
   - name: Pods of a custom controller
     state:
       [
@@ -212,7 +212,7 @@ cases:
     state: [{ <<: *web, kind: DaemonSet, spec: { template: *template } }]
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 is counted against replicas, and DaemonSet "web" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 needs a replica count, and DaemonSet "web" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
   - name: a DaemonSet counted by its Nodes
     state:
       [
@@ -222,7 +222,7 @@ cases:
       ]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 keeps 2 Pods, and it selects 2 (DaemonSet "web"); set minAvailable: 1'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 2 requires 2 Pods, and it selects only 2 (DaemonSet "web"); set minAvailable: 1'
   - name: a DaemonSet whose Nodes are not known
     state: [{ <<: *web, kind: DaemonSet, spec: { template: *template } }]
     object: { <<: *pdb, spec: { selector: *selector, minAvailable: 2 } }
@@ -237,7 +237,7 @@ cases:
         spec: { jobTemplate: { spec: { template: *template } } },
       }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 is counted against replicas, and CronJob "report" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 needs a replica count, and CronJob "report" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
   - name: the finished Pod of a Job
     state:
       [
@@ -253,7 +253,7 @@ cases:
       ]
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 is counted against replicas, and Job "migrate" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 needs a replica count, and Job "migrate" has none; leave these Pods out of the selector, or set minAvailable to a whole number instead'
   - name: a selector that leaves Jobs out
     state:
       [
@@ -284,7 +284,7 @@ cases:
         spec: { selector: { matchLabels: { statefulset.kubernetes.io/pod-name: web-0 } }, maxUnavailable: 1 },
       }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 keeps 2 Pods, and it selects 1 (1 of the 3 of StatefulSet "web"); select all Pods of each workload, or remove the budget'
+      - 'warn: PodDisruptionBudget "web" will block drains: maxUnavailable 1 requires 2 Pods, and it selects only 1 (1 of the 3 Pods of StatefulSet "web"); select all Pods of each workload, or remove the budget'
   - name: a label that an operator gives to running Pods
     state:
       [
@@ -303,4 +303,4 @@ cases:
       ]
     object: { <<: *pdb, spec: { selector: { matchLabels: { role: primary } }, minAvailable: 1 } }
     findings:
-      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 1 keeps 1 Pod, and it selects 1 (1 of the 3 of StatefulSet "web"); select all Pods of each workload, or remove the budget'
+      - 'warn: PodDisruptionBudget "web" will block drains: minAvailable 1 requires 1 Pod, and it selects only 1 (1 of the 3 Pods of StatefulSet "web"); select all Pods of each workload, or remove the budget'

@@ -4,14 +4,14 @@ cases:
   - name: the default policy
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1 } }
     findings:
-      - 'audit: PodDisruptionBudget "web" keeps unready Pods while it is unmet, so a failing application can block drains; set unhealthyPodEvictionPolicy: AlwaysAllow'
+      - 'audit: PodDisruptionBudget "web" blocks the eviction of unready Pods while too few Pods are ready, so a failing application can block drains; set unhealthyPodEvictionPolicy: AlwaysAllow'
   - name: AlwaysAllow
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: AlwaysAllow } }
     findings: []
   - name: the default, stated
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: IfHealthyBudget } }
     findings:
-      - 'audit: PodDisruptionBudget "web" keeps unready Pods while it is unmet, so a failing application can block drains; set unhealthyPodEvictionPolicy: AlwaysAllow'
+      - 'audit: PodDisruptionBudget "web" blocks the eviction of unready Pods while too few Pods are ready, so a failing application can block drains; set unhealthyPodEvictionPolicy: AlwaysAllow'
   - name: a stated default may be allowed
     options: { allowExplicit: true }
     object: { <<: *pdb, spec: { selector: *selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: IfHealthyBudget } }

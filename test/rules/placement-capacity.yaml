@@ -30,12 +30,12 @@ cases:
     state: [*a1, *a2, *b1]
     object: { <<: *deployment, spec: { replicas: 3, template: { metadata: *web, spec: *apart } } }
     findings:
-      - 'warn: only 2 of 3 replicas find a Node: 3 Nodes barred by anti-affinity to app=web in the same zone; lower replicas to 2, make the anti-affinity preferred, or add a Node (one may come later)'
+      - 'warn: only 2 of 3 replicas can be scheduled: 3 Nodes are ruled out by anti-affinity to app=web in the same zone; lower replicas to 2, make the anti-affinity preferred, or add a Node if none is coming'
   - name: as many zones as replicas leave none for the next rollout
     state: [*a1, *a2, *b1]
     object: &twoApart { <<: *deployment, spec: { replicas: 2, template: { metadata: *web, spec: *apart } } }
     findings:
-      - 'warn: the next rollout will stall, as no old Pod may stop and no Node takes a new one beside 2 replicas: 3 Nodes barred by anti-affinity to app=web in the same zone; set maxUnavailable to 1, make the anti-affinity preferred, or add a Node (one may come later)'
+      - 'warn: the next rollout will stall, as no old Pod may stop and no Node can run a new one beside 2 replicas: 3 Nodes are ruled out by anti-affinity to app=web in the same zone; set maxUnavailable to 1, make the anti-affinity preferred, or add a Node if none is coming'
   - name: unless an old Pod may stop first
     state: [*a1, *a2, *b1]
     object:
@@ -77,7 +77,7 @@ cases:
     state: [*a1, *b1]
     object: *twoOnPort
     findings:
-      - 'warn: the next rollout will stall, as no old Pod may stop and no Node takes a new one beside 2 replicas: 2 Nodes with host port 443/TCP in use; set maxUnavailable to 1, use a Service in place of the host port, or add a Node (one may come later)'
+      - 'warn: the next rollout will stall, as no old Pod may stop and no Node can run a new one beside 2 replicas: 2 Nodes have host port 443/TCP in use; set maxUnavailable to 1, use a Service in place of the host port, or add a Node if none is coming'
   - name: Nodes without the key are in no zone, and take any number
     state: [{ <<: *a1, metadata: { name: bare } }]
     object: { <<: *deployment, spec: { replicas: 3, template: { metadata: *web, spec: *apart } } }
@@ -92,7 +92,7 @@ cases:
     state: [*a1, *b1]
     object: { <<: *deployment, spec: { replicas: 3, template: { metadata: *web, spec: *apart } } }
     findings:
-      - 'warn: only 2 of 3 replicas find a Node: 2 Nodes barred by anti-affinity to app=web in the same zone; lower replicas to 2, make the anti-affinity preferred, or add a Node (one may come later)'
+      - 'warn: only 2 of 3 replicas can be scheduled: 2 Nodes are ruled out by anti-affinity to app=web in the same zone; lower replicas to 2, make the anti-affinity preferred, or add a Node if none is coming'
   - name: no Node at all is left to node-fit
     state: [*taintedB1]
     object: { <<: *deployment, spec: { replicas: 3, template: { metadata: *web, spec: *apart } } }
@@ -103,7 +103,7 @@ cases:
       <<: *deployment
       spec: { replicas: 4, template: { metadata: *web, spec: { <<: *app, topologySpreadConstraints: [*spread] } } }
     findings:
-      - 'warn: only 1 of 4 replicas finds a Node: 1 Node at maxSkew 1 over zone and 1 with the taint gpu:NoSchedule; lower replicas to 1, set nodeTaintsPolicy: Honor, or add a Node (one may come later)'
+      - 'warn: only 1 of 4 replicas can be scheduled: 1 Node would exceed maxSkew 1 over zone and 1 has the taint gpu:NoSchedule; lower replicas to 1, set nodeTaintsPolicy: Honor, or add a Node if none is coming'
   - name: unless the spread honours taints
     state: [*a1, *taintedB1]
     object:
@@ -121,17 +121,17 @@ cases:
         replicas: 3
         template: { metadata: *web, spec: { <<: *app, topologySpreadConstraints: [{ <<: *spread, minDomains: 3 }] } }
     findings:
-      - 'warn: only 2 of 3 replicas find a Node: 2 Nodes at maxSkew 1 over zone (2 of minDomains 3); lower replicas to 2, lower minDomains, or add a Node (one may come later)'
+      - 'warn: only 2 of 3 replicas can be scheduled: 2 Nodes would exceed maxSkew 1 over zone (minDomains is 3, with 2 found); lower replicas to 2, lower minDomains, or add a Node if none is coming'
   - name: a topology key that no Node has
     state: [*a1]
     pod: { <<: *app, topologySpreadConstraints: [{ <<: *spread, topologyKey: rack }] }
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without the label rack; correct the topologyKey, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 1 Node lacks the label rack; correct the topologyKey, or add a Node if none is coming'
   - name: a rollout whose old Pod holds the host port
     state: *running
     object: { <<: *deployment, spec: { template: { metadata: *web, spec: *onPort } } }
     findings:
-      - 'warn: the rollout will stall, as no old Pod may stop and no Node takes a new one: 1 Node with host port 443/TCP in use; set maxUnavailable to 1, use a Service in place of the host port, or add a Node (one may come later)'
+      - 'warn: the rollout will stall, as no old Pod may stop and no Node can run a new one: 1 Node has host port 443/TCP in use; set maxUnavailable to 1, use a Service in place of the host port, or add a Node if none is coming'
   - name: a rollout in which the old Pod may stop first
     state: *running
     object:
@@ -142,7 +142,7 @@ cases:
     state: *running
     object: { <<: *deployment, spec: { template: { metadata: *web, spec: *apart } } }
     findings:
-      - 'warn: the rollout will stall, as no old Pod may stop and no Node takes a new one: 1 Node barred by anti-affinity to app=web in the same zone; set maxUnavailable to 1, make the anti-affinity preferred, or add a Node (one may come later)'
+      - 'warn: the rollout will stall, as no old Pod may stop and no Node can run a new one: 1 Node is ruled out by anti-affinity to app=web in the same zone; set maxUnavailable to 1, make the anti-affinity preferred, or add a Node if none is coming'
   - name: anti-affinity within one revision
     state: *running
     object:
@@ -169,12 +169,12 @@ cases:
       metadata: { name: agent }
       spec: { template: { spec: { hostNetwork: true, containers: [{ name: app, ports: [{ containerPort: 443 }] }] } } }
     findings:
-      - 'warn: the Pod will stay Pending on Node "a1": 1 Node with host port 443/TCP in use; use a Service in place of the host port, or give it a PriorityClass that preempts'
+      - 'warn: the Pod will stay Pending on Node "a1": 1 Node has host port 443/TCP in use; use a Service in place of the host port, or give it a PriorityClass that can preempt other Pods'
   - name: the anti-affinity of a running Pod
     state: [*a1, *a2, { <<: *pod, spec: { <<: *apart, nodeName: a1 } }]
     object: { <<: *pod, metadata: { name: web, <<: *web }, spec: *app }
     findings:
-      - 'warn: no Node takes the Pod: 2 Nodes barred by the anti-affinity of Pods such as "other" in the same zone; change the labels that it selects, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: 2 Nodes are ruled out by the anti-affinity of Pods such as "other" in the same zone; change the labels that it selects, or add a Node if none is coming'
   - name: which ends at its namespace
     state: [*a1, { <<: *pod, metadata: { name: other, namespace: shop }, spec: { <<: *apart, nodeName: a1 } }]
     object: { <<: *pod, metadata: { name: web, <<: *web }, spec: *app }
@@ -183,7 +183,7 @@ cases:
     state: [*a1, { <<: *pod, spec: { <<: *app, nodeName: a1 } }]
     pod: *together
     findings:
-      - 'warn: no Node takes the Pod: 1 Node without a Pod that has app=web in the same zone; correct the Pod affinity'
+      - 'warn: no Node can run the Pod: 1 Node has no Pod with app=web in the same zone; correct the Pod affinity'
   - name: affinity to a workload that has no Pods yet
     state:
       - *a1
@@ -199,4 +199,4 @@ cases:
     state: [*a1, *a2, *b1]
     object: { <<: *deployment, spec: { replicas: 3, template: { metadata: *web, spec: { <<: [*onPort, *together] } } } }
     findings:
-      - "warn: only 2 of 3 replicas find a Node: 2 Nodes with host port 443/TCP in use and 1 outside the first Pod's zone; lower replicas to 2, use a Service in place of the host port, or add a Node (one may come later)"
+      - "warn: only 2 of 3 replicas can be scheduled: 2 Nodes have host port 443/TCP in use and 1 is outside the first Pod's zone; lower replicas to 2, use a Service in place of the host port, or add a Node if none is coming"

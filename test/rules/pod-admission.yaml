@@ -20,7 +20,7 @@ cases:
       metadata: { name: a2345678901234567890123456789012345678901234567890123 }
       spec: { selector: { matchLabels: { app: db } }, template: *template }
     findings:
-      - 'warn: the name of this StatefulSet has 53 characters, but its Pods are refused if their label controller-revision-hash, which adds up to 11 to it, has more than 63; shorten the name to 52 characters'
+      - 'warn: the name of this StatefulSet has 53 characters, but its Pods are refused if their label controller-revision-hash (the name plus up to 11 characters) is longer than 63; shorten the name to 52 characters'
 
   - name: a Deployment of that name
     object:

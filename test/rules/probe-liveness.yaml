@@ -7,7 +7,7 @@ cases:
           readinessProbe: { httpGet: { port: http } }
           livenessProbe: { httpGet: { port: 8080, path: / } }
     findings:
-      - 'audit: container "app" has one check for liveness and readiness, so being unready restarts it; let liveness check only the process itself, or raise its failureThreshold'
+      - 'audit: container "app" uses the same check for liveness and readiness, so it is restarted when it is not ready; make the liveness probe check only the process itself, or raise its failureThreshold'
   - name: the same command
     pod:
       containers:
@@ -15,7 +15,7 @@ cases:
           readinessProbe: { exec: { command: [redis-cli, ping] } }
           livenessProbe: { exec: { command: [redis-cli, ping] } }
     findings:
-      - 'audit: container "app" has one check for liveness and readiness, so being unready restarts it; let liveness check only the process itself, or raise its failureThreshold'
+      - 'audit: container "app" uses the same check for liveness and readiness, so it is restarted when it is not ready; make the liveness probe check only the process itself, or raise its failureThreshold'
   - name: another path passes
     pod:
       containers:
@@ -51,7 +51,7 @@ cases:
           readinessProbe: { httpGet: { port: 80 } }
           livenessProbe: { httpGet: { port: 80 }, failureThreshold: 6, periodSeconds: 5 }
     findings:
-      - 'audit: container "app" has one check for liveness and readiness, so being unready restarts it; let liveness check only the process itself, or raise its failureThreshold'
+      - 'audit: container "app" uses the same check for liveness and readiness, so it is restarted when it is not ready; make the liveness probe check only the process itself, or raise its failureThreshold'
   - name: the policy can forbid any repeat
     options: { allowPatientRepeat: false }
     pod:
@@ -60,7 +60,7 @@ cases:
           readinessProbe: { httpGet: { port: 80 } }
           livenessProbe: { httpGet: { port: 80 }, failureThreshold: 6 }
     findings:
-      - 'audit: container "app" has one check for liveness and readiness, so being unready restarts it; let liveness check only the process itself'
+      - 'audit: container "app" uses the same check for liveness and readiness, so it is restarted when it is not ready; make the liveness probe check only the process itself'
   - name: a delay just over the limit
     pod:
       containers: [{ name: app, livenessProbe: { httpGet: { port: 80 }, initialDelaySeconds: 31 } }]

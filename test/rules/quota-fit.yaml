@@ -38,7 +38,7 @@ cases:
         }
     pod: *halfCore
     findings:
-      - 'warn: the Pod exceeds requests.cpu of ResourceQuota "small" until terminating Pods, Jobs or rollouts free it: requested 500m, used 700m, hard 1; lower the request to 300m, or raise the quota by 200m'
+      - 'warn: the Pod exceeds requests.cpu of ResourceQuota "small" until terminating Pods, Jobs or rollouts free up room: requested 500m, used 700m, hard 1; lower the request to 300m, or raise the quota by 200m'
   - name: a quota that has just been raised
     state: [{ <<: *nearlyFull, spec: { hard: { requests.cpu: 2 } } }]
     pod: *halfCore
@@ -100,7 +100,7 @@ cases:
         }
     object: { <<: *web, spec: { replicas: 3, template: *template } }
     findings:
-      - 'warn: 3 replicas need 96Mi of requests.memory, but ResourceQuota "small" has 68Mi free, enough for 2, until terminating Pods, Jobs or rollouts free it; set replicas to 2, lower the request to 22Mi, or raise the quota by 28Mi'
+      - 'warn: 3 replicas need 96Mi of requests.memory, but ResourceQuota "small" has 68Mi free, enough for 2, until terminating Pods, Jobs or rollouts free up room; set replicas to 2, lower the request to 22Mi, or raise the quota by 28Mi'
   - name: room that a neighbour's surge holds
     state:
       - *memory
@@ -119,7 +119,7 @@ cases:
       - { apiVersion: v1, kind: Pod, metadata: { name: api-2, ownerReferences: *ofApi }, spec: *small }
     object: { <<: *web, spec: { replicas: 2, template: *template } }
     findings:
-      - 'warn: 2 replicas need 64Mi of requests.memory, but ResourceQuota "small" has 36Mi free, enough for 1, until terminating Pods, Jobs or rollouts free it; set replicas to 1, lower the request to 18Mi, or raise the quota by 28Mi'
+      - 'warn: 2 replicas need 64Mi of requests.memory, but ResourceQuota "small" has 36Mi free, enough for 1, until terminating Pods, Jobs or rollouts free up room; set replicas to 1, lower the request to 18Mi, or raise the quota by 28Mi'
   - name: a Job that only has to queue
     state: [*memory]
     object: { <<: *job, spec: { parallelism: 4, completions: 8, template: *template } }
@@ -158,7 +158,7 @@ cases:
       - { apiVersion: v1, kind: Node, metadata: { name: c }, spec: { taints: [{ key: gpu, effect: NoSchedule }] } }
     object: { apiVersion: apps/v1, kind: DaemonSet, metadata: { name: agent }, spec: { template: *template } }
     findings:
-      - 'deny: Pods on 2 Nodes need a pods count of 2, but ResourceQuota "small" has 1 free, enough for 1; narrow its nodeSelector to 1 Node, or raise the quota by 1 and apply the ResourceQuota first'
+      - 'deny: Pods on 2 Nodes need room for 2 pods, but ResourceQuota "small" has 1 free, enough for 1; narrow its nodeSelector to 1 Node, or raise the quota by 1 and apply the ResourceQuota first'
   - name: claims of the default storage class
     state:
       - { <<: *quota, spec: { hard: { fast.storageclass.storage.k8s.io/requests.storage: 50Gi } } }
@@ -185,7 +185,7 @@ cases:
     state: [*running, { <<: *web, spec: { replicas: 3, template: *template } }]
     object: { <<: *quota, spec: { hard: { requests.memory: 64Mi } } }
     findings:
-      - 'warn: Deployment "web" could not get all Pods created under requests.memory of ResourceQuota "small"; raise it, or resize them and set the requests and limits that it names'
+      - 'warn: Deployment "web" would have Pods refused by ResourceQuota "small" (requests.memory); raise the quota, or resize the workloads and set the requests and limits that it names'
   - name: a new template that replaces no Pod is refused nothing yet
     state:
       - { <<: *quota, spec: { hard: { limits.memory: 1Gi } } }

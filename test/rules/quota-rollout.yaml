@@ -14,7 +14,7 @@ cases:
     state: [*onePod, *one]
     object: { <<: *web, spec: { template: *second } }
     findings:
-      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
+      - 'deny: the rollout will never finish: old and new Pods together need room for 2 pods, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
   - name: the same with Recreate
     state: [*onePod, *one]
     object: { <<: *web, spec: { template: *second, strategy: { type: Recreate } } }
@@ -23,17 +23,17 @@ cases:
     state: [*onePod, *one]
     object: { <<: *web, spec: { template: *second, strategy: { rollingUpdate: { maxUnavailable: 1 } } } }
     findings:
-      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; use the Recreate strategy, or raise the quota by 1'
+      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs room for 2 pods, but ResourceQuota "small" has 1 for this Deployment; use the Recreate strategy, or raise the quota by 1'
   - name: four replicas in a quota of four can get on
     state: [*fourPods, *four]
     object: { <<: *web, spec: { replicas: 4, template: *second } }
     findings:
-      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs a pods count of 7, but ResourceQuota "small" has 4 for this Deployment; use the Recreate strategy, or raise the quota by 3'
+      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs room for 7 pods, but ResourceQuota "small" has 4 for this Deployment; use the Recreate strategy, or raise the quota by 3'
   - name: even without surge, terminating Pods hold the quota
     state: [*fourPods, *four]
     object: { <<: *web, spec: { replicas: 4, template: *second, strategy: { rollingUpdate: { maxSurge: 0 } } } }
     findings:
-      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs a pods count of 5, but ResourceQuota "small" has 4 for this Deployment; use the Recreate strategy, or raise the quota by 1'
+      - 'warn: the rollout may stall for minutes: with surge and terminating Pods it needs room for 5 pods, but ResourceQuota "small" has 4 for this Deployment; use the Recreate strategy, or raise the quota by 1'
   - name: larger Pods stick at the last step
     state: [{ <<: *quota, spec: { hard: { cpu: 500m } }, status: { used: { cpu: 300m } } }, *three]
     object: { <<: *web, spec: { replicas: 3, template: *larger } }
@@ -51,7 +51,7 @@ cases:
     state: [{ <<: *quota, spec: { hard: { pods: 3 } } }]
     object: *three
     findings:
-      - 'warn: its next rollout will never start: 3 Pods and one more need a pods count of 4, but ResourceQuota "small" has 3 free; use the Recreate strategy, or raise the quota by 1'
+      - 'warn: its next rollout will never start: 3 Pods plus one surge Pod need room for 4 pods, but ResourceQuota "small" has 3 free; use the Recreate strategy, or raise the quota by 1'
   - name: a Job will have ended before the next rollout
     state:
       - { <<: *quota, spec: { hard: { pods: 4 } } }
@@ -103,12 +103,12 @@ cases:
         metadata: { name: web-1-a, ownerReferences: [{ kind: ReplicaSet, name: web-1, controller: true }] }
     object: &updated { <<: *web, spec: { template: *second } }
     findings:
-      - 'warn: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment, unless its earlier Pods are being deleted; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
+      - 'warn: the rollout will never finish: old and new Pods together need room for 2 pods, but ResourceQuota "small" has 1 for this Deployment, unless its earlier Pods are being deleted; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
   - name: resuming starts the rollout of what was edited in the pause
     state: [*onePod, *firstSet, *firstPod, &pausedWeb { <<: *web, spec: { paused: true, template: *second } }]
     object: *updated
     findings:
-      - 'deny: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
+      - 'deny: the rollout will never finish: old and new Pods together need room for 2 pods, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1 and apply the ResourceQuota first'
   - name: a rollout that was paused when already stuck may be resumed, as undoing it requires
     state:
       - *onePod
@@ -118,7 +118,7 @@ cases:
       - &secondSet { <<: *firstSet, metadata: { name: web-2, ownerReferences: *ofWeb }, spec: { template: *second } }
     object: *updated
     findings:
-      - 'warn: the rollout will never finish: old and new Pods together need a pods count of 2, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
+      - 'warn: the rollout will never finish: old and new Pods together need room for 2 pods, but ResourceQuota "small" has 1 for this Deployment; set maxUnavailable to 1, use the Recreate strategy, or raise the quota by 1'
   - name: the rollback of a stuck rollout
     state: [*onePod, *firstSet, *firstPod, *secondSet, *updated]
     object: *one

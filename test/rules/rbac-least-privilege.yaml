@@ -29,7 +29,7 @@ cases:
           resources: [clusterroles]
           verbs: [bind, escalate]
     findings:
-      - 'audit: ClusterRole "app" lets its holder add any right to a role, bind roles beyond its own, impersonate others and 3 more (rules[0], rules[1], rules[2] and 2 more), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'audit: ClusterRole "app" lets its holder add any right to a role, bind roles beyond its own, impersonate others and 3 more (rules[0], rules[1], rules[2] and 2 more), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: a sensitive resource under a wildcard group
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -109,7 +109,7 @@ cases:
           verbs: [escalate]
           resourceNames: [app]
     findings:
-      - 'audit: ClusterRole "app" lets its holder add any right to a role, bind roles beyond its own and impersonate others (rules[0], rules[1] and rules[2]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'audit: ClusterRole "app" lets its holder add any right to a role, bind roles beyond its own and impersonate others (rules[0], rules[1] and rules[2]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: a Role cannot give what is cluster-wide
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -142,7 +142,7 @@ cases:
         - { apiGroups: [apps], resources: ['*'], verbs: ['*'] }
         - { apiGroups: [''], resources: [secrets], verbs: ['*'] }
     findings:
-      - 'audit: ClusterRole "app" lets its holder read every Secret (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'audit: ClusterRole "app" lets its holder read every Secret (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: a role of Kubernetes passes with its own rights
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -169,7 +169,7 @@ cases:
         labels: { kubernetes.io/bootstrapping: rbac-defaults }
       rules: [{ apiGroups: [''], resources: [secrets], verbs: [get] }]
     findings:
-      - 'audit: Role "system:controller:token-cleaner", which is limited to namespace "default", lets its holder read every Secret (rules[0]); remove what is not used, or confine it with resourceNames'
+      - 'audit: Role "system:controller:token-cleaner", which is limited to namespace "default", lets its holder read every Secret (rules[0]); remove what is not used, or restrict it with resourceNames'
   - name: what is gathered into edit is judged at its source
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -187,7 +187,7 @@ cases:
       rules: [{ apiGroups: [''], resources: [secrets], verbs: [get] }]
       aggregationRule: { clusterRoleSelectors: [{ matchLabels: { nothing: 'true' } }] }
     findings:
-      - 'audit: ClusterRole "edit" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'audit: ClusterRole "edit" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: enforced, it is denied
     options: { mode: enforce }
     object:
@@ -196,7 +196,7 @@ cases:
       metadata: { name: app }
       rules: [{ apiGroups: [''], resources: [secrets], verbs: [get] }]
     findings:
-      - 'deny: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'deny: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: narrowing a role is not
     options: { mode: enforce }
     state:
@@ -212,7 +212,7 @@ cases:
         - { apiGroups: [''], resources: [secrets], verbs: [get] }
         - { apiGroups: [apps], resources: ['*'], verbs: [get] }
     findings:
-      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]) and has * in resources (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]) and has * in resources (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: nor is adding something harmless to a rule
     options: { mode: enforce }
     state:
@@ -226,7 +226,7 @@ cases:
       metadata: { name: app }
       rules: [{ apiGroups: [''], resources: [secrets, pods], verbs: [get] }]
     findings:
-      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: bindings to cluster-admin
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -363,7 +363,7 @@ cases:
         - { apiGroups: [db.example.com], resources: ['*'], verbs: ['*'] }
         - { apiGroups: [''], resources: [secrets], verbs: [get] }
     findings:
-      - 'audit: ClusterRole "app" lets its holder read every Secret (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'audit: ClusterRole "app" lets its holder read every Secret (rules[1]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: and cluster-admin is denied
     options: { mode: enforce, strict: false }
     object:
@@ -383,7 +383,7 @@ cases:
       rules:
         - { apiGroups: [''], resources: [secrets], verbs: [get] }
     findings:
-      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or confine it with resourceNames'
+      - 'warn: ClusterRole "app" lets its holder read every Secret (rules[0]), cluster-wide unless a RoleBinding limits it to a namespace; remove what is not used, or restrict it with resourceNames'
   - name: enforced, a new administrator is denied
     options: { mode: enforce }
     state:

@@ -3,7 +3,7 @@ cases:
   - name: a bare container gets requests and no limits
     pod: { containers: [{ name: app }] }
     findings:
-      - 'patch: container "app" has no requests.cpu or requests.memory; set your own, or take the defaults: 100m and 128Mi'
+      - 'patch: container "app" has no requests.cpu or requests.memory; set your own values, or accept the defaults: 100m and 128Mi'
     patched: { spec: { containers: [{ resources: { requests: { cpu: 100m, memory: 128Mi }, limits: {} } }] } }
   - name: an explicit zero and a request taken from the limit stay
     pod: { containers: [{ name: app, resources: { requests: { cpu: 0 }, limits: { memory: 64Mi } } }] }
@@ -12,13 +12,13 @@ cases:
     options: { limits: { cpu: 500m }, requests: { memory: none } }
     pod: { containers: [{ name: app, resources: { requests: { cpu: 700m } } }] }
     findings:
-      - 'patch: container "app" has no limits.cpu; set your own, or take the defaults: 700m'
+      - 'patch: container "app" has no limits.cpu; set your own values, or accept the defaults: 700m'
     patched: { spec: { containers: [{ resources: { limits: { cpu: 700m } } }] } }
   - name: a default request falls to the default limit
     options: { limits: { memory: 64Mi }, requests: { cpu: none } }
     pod: { containers: [{ name: app }] }
     findings:
-      - 'patch: container "app" has no requests.memory or limits.memory; set your own, or take the defaults: 64Mi and 64Mi'
+      - 'patch: container "app" has no requests.memory or limits.memory; set your own values, or accept the defaults: 64Mi and 64Mi'
     patched: { spec: { containers: [{ resources: { requests: { memory: 64Mi }, limits: { memory: 64Mi } } }] } }
   - name: a LimitRange's default wins
     state: [{ <<: *range, spec: { limits: [{ type: Container, defaultRequest: { cpu: 50m, memory: 1Gi } }] } }]
@@ -29,8 +29,8 @@ cases:
     state: [{ <<: *range, spec: { limits: [{ type: Pod, max: { cpu: 300m } }] } }]
     pod: { containers: [{ name: app, resources: { limits: { cpu: 200m } } }, { name: a }, { name: b }] }
     findings:
-      - 'patch: container "a" has no requests.cpu; set your own, or take the defaults: 50m'
-      - 'patch: container "b" has no requests.cpu; set your own, or take the defaults: 50m'
+      - 'patch: container "a" has no requests.cpu; set your own values, or accept the defaults: 50m'
+      - 'patch: container "b" has no requests.cpu; set your own values, or accept the defaults: 50m'
     patched:
       {
         spec:
@@ -51,14 +51,14 @@ cases:
     options: { mode: warn, requests: { memory: none } }
     pod: { containers: [{ name: app }] }
     findings:
-      - 'warn: container "app" has no requests.cpu; set your own, or take the defaults: 100m'
+      - 'warn: container "app" has no requests.cpu; set your own values, or accept the defaults: 100m'
   - name: an init container gets no more than the Pod costs without it
     options: { limits: { cpu: 500m } }
     pod:
       initContainers: [{ name: setup }]
       containers: [{ name: app, resources: { requests: { cpu: 10m, memory: 1Gi }, limits: { cpu: 20m } } }]
     findings:
-      - 'patch: init container "setup" has no requests.cpu, requests.memory or limits.cpu; set your own, or take the defaults: 10m, 128Mi and 20m'
+      - 'patch: init container "setup" has no requests.cpu, requests.memory or limits.cpu; set your own values, or accept the defaults: 10m, 128Mi and 20m'
     patched:
       { spec: { initContainers: [{ resources: { requests: { cpu: 10m, memory: 128Mi }, limits: { cpu: 20m } } }] } }
   - name: the sidecars before an init container take from its room, and a larger init container adds to it
@@ -71,8 +71,8 @@ cases:
         - { name: second }
       containers: [{ name: app, resources: { requests: { cpu: 10m } } }]
     findings:
-      - 'patch: init container "first" has no requests.cpu; set your own, or take the defaults: 80m'
-      - 'patch: init container "second" has no requests.cpu; set your own, or take the defaults: 50m'
+      - 'patch: init container "first" has no requests.cpu; set your own values, or accept the defaults: 80m'
+      - 'patch: init container "second" has no requests.cpu; set your own values, or accept the defaults: 50m'
     patched:
       {
         spec:
@@ -90,12 +90,12 @@ cases:
     options: { requests: { memory: none } }
     pod: { initContainers: [{ name: setup }], containers: [{ name: app, resources: { requests: { cpu: 0 } } }] }
     findings:
-      - 'patch: init container "setup" has no requests.cpu; set your own, or take the defaults: 0'
+      - 'patch: init container "setup" has no requests.cpu; set your own values, or accept the defaults: 0'
     patched: { spec: { initContainers: [{ resources: { requests: { cpu: '0' } } }] } }
   - name: an init container needs no share of a bound on the whole Pod
     options: { requests: { memory: none } }
     state: [{ <<: *range, spec: { limits: [{ type: Pod, max: { cpu: 200m } }] } }]
     pod: { initContainers: [{ name: setup }], containers: [{ name: app, resources: { limits: { cpu: 200m } } }] }
     findings:
-      - 'patch: init container "setup" has no requests.cpu; set your own, or take the defaults: 100m'
+      - 'patch: init container "setup" has no requests.cpu; set your own values, or accept the defaults: 100m'
     patched: { spec: { initContainers: [{ resources: { requests: { cpu: 100m } } }] } }

@@ -41,7 +41,7 @@ cases:
       spec: { containers: [{ name: app, image: app }] }
       status: *killed
     findings:
-      - 'warn: container "app" was OOMKilled with no memory limit, so its Node ran out; set resources.requests.memory to its peak use, and a limit above that'
+      - 'warn: container "app" was OOMKilled with no memory limit, so its Node ran out of memory; set resources.requests.memory to its peak use, and a limit above that'
   - name: forgets an old OOM kill
     object:
       <<: *pod
@@ -74,7 +74,7 @@ cases:
             ],
         }
     findings:
-      - 'warn: container "app" is in CrashLoopBackOff after exit code 127 (its command was not found); read its last run with kubectl logs -n default web -c app --previous'
+      - 'warn: container "app" is in CrashLoopBackOff after exit code 127 (its command was not found); read the logs of its last run with kubectl logs -n default web -c app --previous'
   - name: sees a crash loop between two back-offs
     object:
       <<: *pod
@@ -85,7 +85,7 @@ cases:
             [{ name: app, restartCount: 5, state: { running: {} }, lastState: { terminated: { exitCode: 1 } } }],
         }
     findings:
-      - 'warn: container "app" is in CrashLoopBackOff after exit code 1; read its last run with kubectl logs -n default web -c app --previous'
+      - 'warn: container "app" is in CrashLoopBackOff after exit code 1; read the logs of its last run with kubectl logs -n default web -c app --previous'
   - name: passes a container that has recovered
     object:
       <<: *pod
@@ -104,7 +104,7 @@ cases:
           containerStatuses: [{ name: app, image: 'app:nope', state: { waiting: { reason: ImagePullBackOff } } }],
         }
     findings:
-      - 'warn: container "app" cannot get its image "app:nope"; correct the name, the tag or imagePullSecrets; kubectl describe pod -n default web shows the registry''s answer'
+      - 'warn: container "app" cannot pull its image "app:nope"; correct the name, the tag or imagePullSecrets; kubectl describe pod -n default web shows the registry''s answer'
   - name: passes on what the kubelet misses
     object:
       <<: *pod
@@ -133,7 +133,7 @@ cases:
             ],
         }
     findings:
-      - 'warn: Pending, as no Node takes it: 0/3 nodes are available: 3 Insufficient cpu; lower its requests, or add a Node'
+      - 'warn: Pending, as no Node can run it: 0/3 nodes are available: 3 Insufficient cpu; lower its requests, or add a Node'
   - name: finds a Pod that no scheduler has looked at
     object:
       <<: *pod
@@ -282,4 +282,4 @@ cases:
             },
           ]
     findings:
-      - 'warn: Pending, as PVC "data" needs PersistentVolume "pv-1" (node affinity zone=a), and no Node there takes it: 0/2 nodes are available: 2 node(s) had volume node affinity conflict; make room on a Node that reaches the volume, or use a volume that the Pod''s Nodes reach'
+      - 'warn: Pending, as PVC "data" needs PersistentVolume "pv-1" (node affinity zone=a), and no Node there can run it: 0/2 nodes are available: 2 node(s) had volume node affinity conflict; make room on a Node that reaches the volume, or use a volume that the Pod''s Nodes reach'

@@ -15,7 +15,7 @@ meshed:
   }
 taken: &taken
   findings:
-    - 'patch: the policy takes the API token of account "default" from the Pod; if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
+    - 'patch: the policy removes the API token of service account "default" from the Pod; if the Pod calls the Kubernetes API, set automountServiceAccountToken: true on it or its service account'
   patched: { spec: { automountServiceAccountToken: false } }
 consul: &consul { injectors: [{ annotation: consul.hashicorp.com/connect-inject=true }, { container: 'agent-*' }] }
 cases:
@@ -23,7 +23,7 @@ cases:
     state: [{ apiVersion: v1, kind: ServiceAccount, metadata: { name: default } }]
     pod: *bare
     findings:
-      - 'patch: the policy takes the API token of account "default" from the Pod; if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
+      - 'patch: the policy removes the API token of service account "default" from the Pod; if the Pod calls the Kubernetes API, set automountServiceAccountToken: true on it or its service account'
     patched: { spec: { automountServiceAccountToken: false } }
   - name: unless it has rights
     state: [*binding]
@@ -34,7 +34,7 @@ cases:
     state: [{ <<: *binding, subjects: [{ kind: Group, name: 'system:serviceaccounts' }] }]
     pod: *named
     findings:
-      - 'patch: the policy takes the API token of account "bot" from the Pod; if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
+      - 'patch: the policy removes the API token of service account "bot" from the Pod; if the Pod calls the Kubernetes API, set automountServiceAccountToken: true on it or its service account'
     patched: { spec: { automountServiceAccountToken: false } }
   - name: other accounts are out of the default scope
     pod: *named
@@ -53,7 +53,7 @@ cases:
         spec: *bare,
       }
     findings:
-      - 'audit: the Pod keeps the API token of account "default", which the Vault agent needs; to drop it, give the agent its own with vault.hashicorp.com/agent-service-account-token-volume-name'
+      - 'audit: the Pod keeps the API token of service account "default", which the Vault agent needs; to remove it, give the agent its own token with vault.hashicorp.com/agent-service-account-token-volume-name'
   - name: a Pod manifest beside a new binding has yet to get its token
     state: [{ apiVersion: v1, kind: Pod, metadata: { name: web }, spec: *bare }]
     object: *binding
@@ -62,7 +62,7 @@ cases:
     state: [{ apiVersion: v1, kind: Pod, metadata: { name: web, uid: stored }, spec: *bare }]
     object: *binding
     findings:
-      - 'warn: account "default/default" has 1 Pod without an API token, which cannot use these rights; set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them'
+      - 'warn: service account "default/default" has 1 Pod without an API token, which cannot use these rights; set automountServiceAccountToken: true on their template, or on the service account if the template omits it, and restart them'
   - name: Kuma, by the Pod's label
     object: { <<: *web, metadata: { name: web, labels: { kuma.io/sidecar-injection: enabled } } }
     findings: []
@@ -119,5 +119,5 @@ cases:
     options: { allowOptIn: false }
     object: { <<: *web, metadata: { name: web, labels: { kuma.io/sidecar-injection: enabled } } }
     findings:
-      - 'patch: the policy takes the API token of account "default" from the Pod; if it calls the API, ask for an exception to the policy'
+      - 'patch: the policy removes the API token of service account "default" from the Pod; if the Pod calls the Kubernetes API, ask for an exception to the policy'
     patched: { spec: { automountServiceAccountToken: false } }

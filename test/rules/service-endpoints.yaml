@@ -27,19 +27,19 @@ cases:
         spec: { selector: { app: wbe }, ports: [{ port: 80, targetPort: 8080 }] },
       }
     findings:
-      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=wbe", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: a label that the namesake lacks
     state:
       - *web
     object: { <<: *service, spec: { selector: { app: web, chart: web-1 }, ports: [{ port: 80, targetPort: 8080 }] } }
     findings:
-      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web,chart=web-1", but the Pods of Deployment "web" have no label "chart"; make the selector and the Pods'' labels agree'
+      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web,chart=web-1", but the Pods of Deployment "web" have no label "chart"; make the selector match the Pods'' labels'
   - name: the workload arrives last
     state:
       - { <<: *service, spec: { selector: { app: web, chart: web-1 }, ports: [{ port: 80, targetPort: 8080 }] } }
     object: *web
     findings:
-      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web,chart=web-1", but the Pods of Deployment "web" have no label "chart"; make the selector and the Pods'' labels agree'
+      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web,chart=web-1", but the Pods of Deployment "web" have no label "chart"; make the selector match the Pods'' labels'
   - name: an update drops a selected label
     state:
       - {
@@ -50,7 +50,7 @@ cases:
       - { <<: *web, spec: { template: { metadata: { labels: { app: web, tier: front } }, spec: *podSpec } } }
     object: *web
     findings:
-      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=web,tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector and the Pods'' labels agree'
+      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=web,tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector match the Pods'' labels'
   - name: another workload keeps the Service served
     state:
       - {
@@ -76,7 +76,7 @@ cases:
         spec: { selector: { tier: front }, ports: [{ port: 80, targetPort: 8080 }] },
       }
     findings:
-      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector and the Pods'' labels agree'
+      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "tier=front", but the Pods of Deployment "web" have no label "tier"; make the selector match the Pods'' labels'
   - name: Pods that declare the port, and that nothing serves
     state:
       - *web
@@ -87,7 +87,7 @@ cases:
         spec: { selector: { app: shop }, ports: [{ port: 80, targetPort: 8080 }] },
       }
     findings:
-      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=shop", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: Service "shop" will have no endpoints: no Pod or template matches its selector "app=shop", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: Pods that fit arrive after the Service
     state:
       - {
@@ -102,7 +102,7 @@ cases:
         }
     object: *web
     findings:
-      - 'warn: Service "web-public" will have no endpoints: no Pod or template matches its selector "app=shop", but the Pods of Deployment "web" have app=web; make the selector and the Pods'' labels agree'
+      - 'warn: Service "web-public" will have no endpoints: no Pod or template matches its selector "app=shop", but the Pods of Deployment "web" have app=web; make the selector match the Pods'' labels'
   - name: the Service that they fit has Pods
     state:
       - {
@@ -132,7 +132,7 @@ cases:
       - { apiVersion: v1, kind: Pod, metadata: { name: web, labels: { run: web } }, spec: *podSpec }
     object: *service
     findings:
-      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web", but Pod "web" has no label "app"; make the selector and the Pods'' labels agree'
+      - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web", but Pod "web" has no label "app"; make the selector match the Pods'' labels'
   - name: the Pods may be an operator's
     state:
       - *web
@@ -140,7 +140,7 @@ cases:
     object:
       { <<: *service, metadata: { name: db }, spec: { selector: { app: db }, ports: [{ port: 80, targetPort: 8080 }] } }
     findings:
-      - 'audit: Service "db" will have no endpoints: no Pod or template matches its selector "app=db"; make the selector and the Pods'' labels agree, unless an operator will make the Pods'
+      - 'audit: Service "db" will have no endpoints: no Pod or template matches its selector "app=db"; make the selector match the Pods'' labels, unless an operator will make the Pods'
   - name: a canary that is not deployed
     state:
       - *web
@@ -152,7 +152,7 @@ cases:
         spec: { selector: { app: web, track: canary }, ports: [{ port: 80, targetPort: 8080 }] },
       }
     findings:
-      - 'audit: Service "web-canary" will have no endpoints: no Pod or template matches its selector "app=web,track=canary"; make the selector and the Pods'' labels agree, unless an operator will make the Pods'
+      - 'audit: Service "web-canary" will have no endpoints: no Pod or template matches its selector "app=web,track=canary"; make the selector match the Pods'' labels, unless an operator will make the Pods'
   - name: an operator is not what its Service is for
     state:
       - {
@@ -163,7 +163,7 @@ cases:
     object:
       { <<: *service, metadata: { name: db }, spec: { selector: { app: db }, ports: [{ port: 80, targetPort: 8080 }] } }
     findings:
-      - 'audit: Service "db" will have no endpoints: no Pod or template matches its selector "app=db"; make the selector and the Pods'' labels agree, unless an operator will make the Pods'
+      - 'audit: Service "db" will have no endpoints: no Pod or template matches its selector "app=db"; make the selector match the Pods'' labels, unless an operator will make the Pods'
   - name: the workload is in another namespace
     state:
       - { <<: *web, metadata: { name: web, namespace: shop }, spec: { template: *template } }

@@ -64,12 +64,12 @@ cases:
     state: [*disk]
     object: *two
     findings:
-      - 'warn: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each its own with volumeClaimTemplates'
+      - 'warn: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each replica its own with volumeClaimTemplates'
   - name: a disk that has yet to be made
     state: [*a, *b, *class, *pvc]
     object: *two
     findings:
-      - 'warn: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each its own with volumeClaimTemplates'
+      - 'warn: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each replica its own with volumeClaimTemplates'
   - name: one Node
     state: [*a, *pv, *bound]
     object: *two
@@ -110,7 +110,7 @@ cases:
     state: [*disk, *two]
     object: { <<: *two, metadata: { name: web, labels: { team: a } } }
     findings:
-      - 'audit: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each its own with volumeClaimTemplates'
+      - 'audit: 2 Pods share one volume, but PVC "data" is ReadWriteOnce: those on a second Node stay in ContainerCreating (Multi-Attach); use a ReadWriteMany volume, run one replica, or give each replica its own with volumeClaimTemplates'
   - name: a DaemonSet
     state: [*disk]
     object: { <<: *deployment, kind: DaemonSet }
@@ -157,7 +157,7 @@ cases:
     state: [*a, *solo]
     object: *two
     findings:
-      - 'warn: only 1 of 2 Pods can run, as PVC "data" is ReadWriteOncePod; use a ReadWriteMany volume, run one replica, or give each its own with volumeClaimTemplates'
+      - 'warn: only 1 of 2 Pods can run, as PVC "data" is ReadWriteOncePod; use a ReadWriteMany volume, run one replica, or give each replica its own with volumeClaimTemplates'
   - name: ReadWriteOncePod under a rolling update
     state: [*a, *solo, *deployment]
     object: *update

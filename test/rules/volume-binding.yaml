@@ -119,7 +119,7 @@ cases:
     state: [*local, { <<: *pv, spec: { <<: *offer, capacity: { storage: 1Gi } } }]
     object: *pvc
     findings:
-      - 'warn: PVC "data" will stay Pending: StorageClass "disk" provisions no volumes, and PersistentVolume "pv-1" holds 1Gi of the 2Gi requested; request 1Gi, or create a PersistentVolume'
+      - 'warn: PVC "data" will stay Pending: StorageClass "disk" provisions no volumes, and PersistentVolume "pv-1" holds only 1Gi of the 2Gi requested; request 1Gi, or create a PersistentVolume'
   - name: other access modes
     state: [*local, *pv]
     object: { <<: *pvc, spec: { <<: *wish, accessModes: [ReadWriteMany] } }
@@ -157,7 +157,7 @@ cases:
     state: [*default, { <<: *pv, spec: { <<: *offer, storageClassName: '' } }]
     object: { <<: *pvc, spec: { <<: *unnamed, volumeName: pv-1 } }
     findings:
-      - 'warn: PVC "data" will stay Pending: PersistentVolume "pv-1" has no class and the claim class "standard"; set storageClassName to ""'
+      - 'warn: PVC "data" will stay Pending: PersistentVolume "pv-1" has no class but the claim has class "standard"; set storageClassName to ""'
   - name: volumeName of a volume that fits
     state: [*pv]
     object: { <<: *pvc, spec: { <<: *wish, volumeName: pv-1 } }
@@ -176,7 +176,7 @@ cases:
     state: [*default, *pv, { <<: *pvc, metadata: { name: logs } }]
     object: *pvc
     findings:
-      - 'warn: PVC "data" is short of volumes: StorageClass "disk" is not in the cluster, and 2 claims want 1 free PersistentVolume; correct the name, omit it to get "standard", or create the class'
+      - 'warn: PVC "data" is short of volumes: StorageClass "disk" is not in the cluster, and 2 claims compete for 1 free PersistentVolume; correct the name, omit it to get "standard", or create the class'
   - name: a claim that waits for a Pod is no rival
     state: [*local, *pv, { <<: *pvc, metadata: { name: logs } }]
     object: *pvc
@@ -185,12 +185,12 @@ cases:
     state: [*a, *taken, { <<: *bound, status: { phase: Lost } }]
     object: *deployment
     findings:
-      - 'warn: PVC "data" has lost PersistentVolume "pv-1"; restore the volume, or create the PVC anew'
+      - 'warn: PVC "data" has lost PersistentVolume "pv-1"; restore the volume, or recreate the PVC'
   - name: a PVC that is being deleted
     state: [*a, *pv, { <<: *bound, metadata: { name: data, deletionTimestamp: '2026-05-01T00:00:00Z' } }]
     object: *deployment
     findings:
-      - 'warn: PVC "data" is being deleted, and no new Pod can use it; stop the Pods that hold it, then create it anew'
+      - 'warn: PVC "data" is being deleted, and no new Pod can use it; stop the Pods that hold it, then recreate it'
   - name: a selector under a CSI provisioner
     state: [*class]
     object: { <<: *pvc, spec: { <<: *wish, selector: { matchLabels: { tier: fast } } } }
@@ -222,18 +222,18 @@ cases:
     state: [*b, *pvOnA, *bound]
     object: *deployment
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node reaches; use a volume that the Pod''s Nodes reach, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node can reach; use a volume that the Pod''s Nodes reach, or add a Node if none is coming'
   - name: a volume on a Node that the Pod does not select
     state: [*a, *b, *pvOnA, *bound]
     pod: *inWest
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which leaves 1 Node without the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), where 1 Node lacks the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node if none is coming'
   - name: a volume on a cordoned Node
     state: [{ <<: *a, spec: { unschedulable: true } }, *b, *pvOnA, *bound]
     object: *deployment
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which leaves 1 Node cordoned; uncordon Node "a", or add a Node (one may come later)'
-  - name: a Pod that no Node takes anyway is left to node-fit
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), where 1 Node is cordoned; uncordon Node "a", or add a Node if none is coming'
+  - name: a Pod that no Node can run anyway is left to node-fit
     state: [*a, *pvOnA, *bound]
     pod: *inWest
     findings: []
@@ -242,7 +242,7 @@ cases:
       [*a, *b, *bound, { <<: *pv, metadata: { name: pv-1, labels: { failure-domain.beta.kubernetes.io/zone: east } } }]
     pod: *inWest
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (label failure-domain.beta.kubernetes.io/zone=east), which leaves 1 Node without the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (label failure-domain.beta.kubernetes.io/zone=east), where 1 Node lacks the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node if none is coming'
   - name: a label of two zones
     state:
       [
@@ -276,7 +276,7 @@ cases:
       ]
     pod: *inWest
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs the allowedTopologies of StorageClass "disk" (topology.kubernetes.io/zone=east), which leaves 1 Node without the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs the allowedTopologies of StorageClass "disk" (topology.kubernetes.io/zone=east), where 1 Node lacks the label topology.kubernetes.io/zone=west; correct the nodeSelector, or add a Node if none is coming'
   - name: allowedTopologies that a Node meets
     state:
       [
@@ -312,12 +312,12 @@ cases:
       ]
     object: *deployment
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity topology.ebs.csi.aws.com/zone=north), which no Node reaches, and NodePool "general" only adds Nodes with topology.kubernetes.io/zone=east; use a volume that the Pod''s Nodes reach, or add a NodePool that fits'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity topology.ebs.csi.aws.com/zone=north), which no Node can reach, and NodePool "general" only adds Nodes with topology.kubernetes.io/zone=east; use a volume that the Pod''s Nodes reach, or add a NodePool that fits'
   - name: no autoscaler brings back a host
     state: [*b, *bound, *pvOnA, *pool]
     object: *deployment
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node reaches; use a volume that the Pod''s Nodes reach, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node can reach; use a volume that the Pod''s Nodes reach, or add a Node if none is coming'
   - name: a declared pool in that zone
     policy: { rules: { node-fit: { nodePools: [{ labels: { topology.kubernetes.io/zone: north } }] } } }
     state: [*a, *bound, *inNorth]
@@ -328,12 +328,12 @@ cases:
     state: [*a, *bound, *inNorth]
     object: *deployment
     findings:
-      - 'warn: no Node takes the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity topology.ebs.csi.aws.com/zone=north), which no Node reaches; use a volume that the Pod''s Nodes reach, or add a Node (one may come later)'
+      - 'warn: no Node can run the Pod: PVC "data" needs PersistentVolume "pv-1" (node affinity topology.ebs.csi.aws.com/zone=north), which no Node can reach; use a volume that the Pod''s Nodes reach, or add a Node if none is coming'
   - name: more replicas than volumes
     state: [*a, *local, *pvOnA]
     object: { <<: *set, spec: { <<: *sized, replicas: 2 } }
     findings:
-      - 'warn: claim template "data" is short of volumes: StorageClass "disk" provisions no volumes, and 2 claims want 1 free PersistentVolume; create a PersistentVolume'
+      - 'warn: claim template "data" is short of volumes: StorageClass "disk" provisions no volumes, and 2 claims compete for 1 free PersistentVolume; create a PersistentVolume'
   - name: a volume for each replica
     state: [*a, *local, *pvOnA, { <<: *pvOnA, metadata: { name: pv-2 } }]
     object: { <<: *set, spec: { <<: *sized, replicas: 2 } }
@@ -342,7 +342,7 @@ cases:
     state: [*b, *local, *pv, { <<: *pvOnA, metadata: { name: pv-2 } }]
     object: { <<: *set, spec: { <<: *sized, replicas: 2 } }
     findings:
-      - 'warn: claim template "data" is short of volumes: 2 claims want the 1 free PersistentVolume within reach of Nodes that take the Pod; create a PersistentVolume on one of these Nodes'
+      - 'warn: claim template "data" is short of volumes: 2 claims compete for the 1 free PersistentVolume within reach of Nodes that can run the Pod; create a PersistentVolume on one of these Nodes'
   - name: a claim that a replica has kept
     state:
       [
@@ -353,7 +353,7 @@ cases:
       ]
     object: { <<: *set, spec: { <<: *sized, replicas: 2 } }
     findings:
-      - 'warn: no Node takes Pod "db-1": PVC "data-db-1" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node reaches; use a volume that the Pod''s Nodes reach, or add a Node (one may come later)'
+      - 'warn: no Node can run Pod "db-1": PVC "data-db-1" needs PersistentVolume "pv-1" (node affinity kubernetes.io/hostname=a), which no Node can reach; use a volume that the Pod''s Nodes reach, or add a Node if none is coming'
   - name: nodeName with a class that waits for the scheduler
     state: [*a, *local, *pvOnA, *pvc]
     pod: { <<: *user, nodeName: a }
@@ -409,7 +409,7 @@ cases:
       - &noPluginOnB { <<: *pluginOnA, metadata: { name: b }, spec: { drivers: [{ name: nfs.example.com }] } }
     pod: *inWest
     findings:
-      - &noPlugin 'warn: volume "data" needs the CSI driver disk.example.com, which is not registered on Node "b", and no other Node takes the Pod; let the driver''s DaemonSet run there, or select other Nodes'
+      - &noPlugin 'warn: volume "data" needs the CSI driver disk.example.com, which is not registered on Node "b", and no other Node can run the Pod; let the driver''s DaemonSet run there, or select other Nodes'
   - name: a csi volume whose driver is not on the named Node
     state: [*a, *b, { <<: *driver, spec: { volumeLifecycleModes: [Ephemeral] } }, *pluginOnA, *noPluginOnB]
     pod: { <<: *app, nodeName: b, volumes: [{ name: data, csi: { driver: disk.example.com } }] }

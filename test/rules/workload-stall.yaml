@@ -53,12 +53,12 @@ cases:
     state: [*stored-set, { <<: *member, status: *no-image }]
     object: { <<: *set, spec: { template: *second } }
     findings:
-      - 'warn: Pod "db-0" cannot get its image, and under OrderedReady the new template replaces no Pod, not even that one, until it is ready; unless it recovers, run kubectl delete pod -n default db-0 once this is applied'
+      - 'warn: Pod "db-0" cannot pull its image, and under OrderedReady no Pod gets the new template, not even that one, until it is ready; unless it recovers, run kubectl delete pod -n default db-0 once this is applied'
   - name: or is not ready
     state: [*stored-set, { <<: *member, status: *unready }]
     object: { <<: *set, spec: { template: *second } }
     findings:
-      - 'warn: Pod "db-0" is not ready, and under OrderedReady the new template replaces no Pod, not even that one, until it is ready; unless it recovers, run kubectl delete pod -n default db-0 once this is applied'
+      - 'warn: Pod "db-0" is not ready, and under OrderedReady no Pod gets the new template, not even that one, until it is ready; unless it recovers, run kubectl delete pod -n default db-0 once this is applied'
   - name: a ready Pod is replaced
     state: [*stored-set, { <<: *member, status: *ready }]
     object: { <<: *set, spec: { template: *second } }
@@ -79,7 +79,7 @@ cases:
     state: [*stored-set, { <<: *member, status: *no-image }]
     object: { <<: *set, spec: { replicas: 2, template: *first } }
     findings:
-      - 'warn: Pod "db-0" cannot get its image, and under OrderedReady no Pod is added after it until it is ready; repair that Pod first'
+      - 'warn: Pod "db-0" cannot pull its image, and under OrderedReady no Pod is added after it until it is ready; repair that Pod first'
   - name: more replicas behind one that is starting
     state: [*stored-set, { <<: *member, status: *unready }]
     object: { <<: *set, spec: { replicas: 2, template: *first } }
@@ -88,7 +88,7 @@ cases:
     state: [&orphan { <<: *member, metadata: { name: db-0, labels: { app: old } }, status: *ready }]
     object: { <<: *set, spec: { selector: { matchLabels: { app: db } }, template: *first } }
     findings:
-      - 'warn: Pod "db-0" exists and does not match the selector, so the controller cannot create its own of that name; delete that Pod, or rename this workload'
+      - 'warn: Pod "db-0" exists and does not match the selector, so the controller cannot create its own Pod with that name; delete that Pod, or rename this workload'
   - name: one that it adopts
     state: [*orphan]
     object: { <<: *set, spec: { selector: { matchLabels: { app: old } }, template: *first } }
@@ -158,7 +158,7 @@ cases:
     state: [*run, { <<: *run-pod, status: *no-image }]
     object: *forbidding
     findings:
-      - 'warn: Job "report-1" of an earlier template cannot get its image, and under concurrencyPolicy: Forbid no other starts until it ends; run kubectl delete job -n default report-1 once this is applied'
+      - 'warn: Job "report-1" of an earlier template cannot pull its image, and under concurrencyPolicy: Forbid no other Job starts until it ends; run kubectl delete job -n default report-1 once this is applied'
   - name: behind one that runs
     state: [*run, { <<: *run-pod, status: *ready }]
     object: *forbidding
@@ -214,7 +214,7 @@ cases:
       [{ <<: *set, spec: &held { replicas: 2, updateStrategy: { rollingUpdate: { partition: 3 } }, template: *first } }]
     object: { <<: *set, spec: { <<: *held, template: *second } }
     findings:
-      - 'warn: partition 3 is above its 2 replicas, so the new template reaches no Pod; unless you are staging this update, lower the partition to 0'
+      - 'warn: partition 3 is above its 2 replicas, so no Pod gets the new template; unless you are staging this update, lower the partition to 0'
   - name: that partition holds nothing back without a new template
     state: [{ <<: *set, spec: *held }]
     object: { <<: *set, spec: { <<: *held, replicas: 1 } }

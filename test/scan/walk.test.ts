@@ -16,7 +16,7 @@ describe.each([false, true])('with recordsOnly %s', (recordsOnly) => {
 
   test('a workload is judged once, and a policy that would refuse it says so', () => {
     expect(said(scan(running('web', ONE_CPU, 5), GUARANTEED_ONLY), 'qos-class')).toEqual([
-      expect.stringMatching(/^deny Deployment\/web: the Pod is Burstable/),
+      expect.stringMatching(/^deny Deployment\/web: the Pod has QoS class Burstable/),
     ]);
   });
 
@@ -34,7 +34,7 @@ describe.each([false, true])('with recordsOnly %s', (recordsOnly) => {
     expect(said(scan(full), ...rules)).toEqual([]);
     expect(said(scan([...full, deployment(ONE_CPU, { replicas: 3 })]), ...rules)).toEqual([
       expect.stringMatching(/^deny Deployment\/web: 3 replicas need 3 of requests.cpu.* enough for 2$/),
-      expect.stringMatching(/^warn Deployment\/web: only 2 of 3 replicas find a Node/),
+      expect.stringMatching(/^warn Deployment\/web: only 2 of 3 replicas can be scheduled/),
     ]);
   });
 

@@ -176,7 +176,7 @@ describe('Cluster Autoscaler', () => {
     const tainted = node('n1', {}, { spec: { taints: [{ key: 'gpu', effect: 'NoSchedule' }] } });
     expect(said(deployment(3, apart(HOSTNAME)), node('n1'), autoscaler)).toEqual([]);
     expect(said(deployment(3, apart(ZONE)), node('n1'), autoscaler)).toEqual(one(/^warn: only 1 of 3 /));
-    expect(said(deployment(1), tainted, autoscaler)).toEqual(one(/^warn: .*with the taint gpu:NoSchedule/));
+    expect(said(deployment(1), tainted, autoscaler)).toEqual(one(/^warn: .*ha(s|ve) the taint gpu:NoSchedule/));
   });
 
   test('may fill a cluster that has no Nodes', () => {

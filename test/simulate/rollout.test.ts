@@ -8,7 +8,7 @@ const web = (cpu: number, replicas: number, fields: object = {}) =>
   deployment(requesting(cpu), { replicas, ...fields });
 const paused = (cpu: number, replicas: number) => web(cpu, replicas, { paused: true });
 const lines = (object: any, state: any[], rule = 'node-fit') => linesOf(check([object], { state })[0]!.findings, rule);
-const ONLY_TWO = [expect.stringMatching(/^warn: only 2 of 5 replicas find a Node/)];
+const ONLY_TWO = [expect.stringMatching(/^warn: only 2 of 5 replicas can be scheduled/)];
 
 describe('a paused Deployment', () => {
   const state = [node('a', 2), paused(1, 1), ...revision(paused(1, 1), 'one', ['a'])];
@@ -63,14 +63,16 @@ describe('quotas and scheduling follow one plan', () => {
   test('resuming still tries the template where the revisions of the Pods are not known', () => {
     const pods = revision(web(1, 2), 'one', ['a', 'a']).slice(1);
     expect(lines(web(64, 2), [node('a', 2), paused(64, 2), ...pods])).toEqual([
-      expect.stringContaining('no Node takes'),
+      expect.stringContaining('no Node can run'),
     ]);
   });
 
   test('a Job that replaces a finished one wants a Pod', () => {
     const done = { ...workload('Job'), status: { conditions: [{ type: 'Complete', status: 'True' }] } };
     const state = [node('a', 2), runningPod('other', 'a', requesting(1)), done];
-    expect(lines(workload('Job', requesting(2)), state)).toEqual([expect.stringContaining('2 cpu unrequested')]);
+    expect(lines(workload('Job', requesting(2)), state)).toEqual([
+      expect.stringContaining('cpu left to request (2 needed)'),
+    ]);
   });
 
   test('a rollback keeps the Pods that its revision still has', () => {

@@ -52,14 +52,14 @@ describe('a kind of workload that is added as one row', () => {
     expect(findingsOf(madeUp(3), state, 'node-fit')).toEqual([]);
     expect(findingsOf(madeUp(4), state, 'node-fit')).toMatchObject([
       {
-        message: 'only 3 of 4 replicas find a Node: 1 Node without 1 cpu unrequested (none)',
+        message: 'only 3 of 4 replicas can be scheduled: 1 Node has no cpu left to request (1 needed)',
         path: ['spec', 'member', 'spec', 'containers', 0, 'resources', 'requests'],
       },
     ]);
     const term = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: { app: 'db' } } };
     const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } };
     expect(findingsOf(madeUp(2, 1, { affinity }), [node('a', 8)], 'placement-capacity')).toMatchObject([
-      { message: expect.stringContaining('only 1 of 2 replicas finds a Node') },
+      { message: expect.stringContaining('only 1 of 2 replicas can be scheduled') },
     ]);
   });
 

@@ -85,18 +85,20 @@ export function wordsOfBudget(block: Extract<Block, { code: 'budget' }>, selecti
   if (keepsEveryPod(pdb) && (isPodReady || required === undefined))
     return { message: `${who} never allows an eviction`, remedy: allowOneEviction(pdb) };
   if (required === undefined)
-    return { message: `${who} has no replicas to count against`, remedy: useNumericMinimum(pdb) };
+    return { message: `${who} has no replica count to work from`, remedy: useNumericMinimum(pdb) };
   const needs = `${who} needs ${count(required, 'ready Pod')} and has ${healthy}`;
   if (!isPodReady) {
     return {
       message:
-        required > 0 ? `${needs}, so it holds unready Pods too` : `${who} has no ready Pod, so it holds the unready`,
+        required > 0
+          ? `${needs}, so it blocks the eviction of unready Pods too`
+          : `${who} has no ready Pod, so it blocks the eviction of unready ones`,
       remedy: 'set its unhealthyPodEvictionPolicy to AlwaysAllow',
     };
   }
   if (healthyBefore <= required) return ofShortage(pdb, needs, required, healthyBefore, selection);
   return {
     message: `${needs} after the first evictions, as no ready Pod takes their place`,
-    remedy: 'see to it that the evicted Pods are replaced, or loosen the budget',
+    remedy: 'make sure that the evicted Pods are replaced, or loosen the budget',
   };
 }

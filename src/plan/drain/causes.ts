@@ -24,7 +24,7 @@ export function wordsOfBlock(block: Block, selectionOf: (pdb: Pdb) => Selection)
       };
     case 'no-scale':
       return {
-        message: `${describeBudget(block.pdb)} allows no eviction, as it selects Pods of ${describeObject(block.owner)}, which has no scale to count against`,
+        message: `${describeBudget(block.pdb)} allows no eviction, as it selects Pods of ${describeObject(block.owner)}, which has no replica count`,
         remedy: `narrow its selector, or ${useNumericMinimum(block.pdb)}`,
       };
     case 'node-unreachable':
@@ -35,7 +35,7 @@ export function wordsOfBlock(block: Block, selectionOf: (pdb: Pdb) => Selection)
     case 'node-not-ready':
       return {
         message: 'the Node is not ready, and evicted Pods stay Terminating if its kubelet cannot stop them',
-        remedy: 'mend the Node, or drain it with --skip-wait-for-delete-timeout',
+        remedy: 'repair the Node, or drain it with --skip-wait-for-delete-timeout',
       };
     case 'finalizer':
       return {
@@ -48,20 +48,20 @@ export function wordsOfBlock(block: Block, selectionOf: (pdb: Pdb) => Selection)
 function ofNoNode({ why, volumes }: Extract<Stranding, { code: 'no-node' }>, namespace: string): Words {
   if (why === undefined) {
     return {
-      message: `no other Node takes the Pod (only the first ${MOST_EXPLAINED} workloads are explained)`,
+      message: `no other Node can run the Pod (only the first ${MOST_EXPLAINED} workloads are explained)`,
       remedy: 'add Nodes, or drain fewer at once',
     };
   }
   const { rejections, beyondVolumes, miss, doubt } = why;
   const { text, remedies } = explain(rejections, namespace);
   const claims = nameSome(volumes.map(({ of }) => `"${of.pvc?.name ?? of.volume}"`));
-  const beyond = `${text ? beyondVolumes : count(beyondVolumes, 'Node')} without access to the volume of PVC ${claims}`;
+  const beyond = `${text ? beyondVolumes : count(beyondVolumes, 'Node')} cannot reach the volume of PVC ${claims}`;
   const causes = [text, beyondVolumes > 0 ? beyond : ''].filter(Boolean).join(', and ') || 'none is left';
   const growth = doubt ? { text: DOUBTS[doubt], remedy: undefined } : miss && causeOfMiss(miss);
   const ending = growth ? `, ${doubt ? '' : 'and '}${growth.text}` : '';
   const add = beyondVolumes > 0 ? 'add a Node that reaches the volume' : 'add a Node';
   const cures = text === '' && beyondVolumes > 0 ? [add, 'move the data'] : [growth?.remedy ?? add, ...remedies];
-  return { message: `no other Node takes the Pod: ${causes}${ending}`, remedy: either(cures.slice(0, 2)) };
+  return { message: `no other Node can run the Pod: ${causes}${ending}`, remedy: either(cures.slice(0, 2)) };
 }
 
 export function wordsOfStranding(stranding: Stranding, namespace: string): Words {
@@ -77,20 +77,20 @@ export function wordsOfStranding(stranding: Stranding, namespace: string): Words
     }
     case 'quota-demands':
       return {
-        message: `ResourceQuota "${stranding.limit.quota.name}" refuses the new Pod, which does not state ${stranding.limit.key}`,
-        remedy: 'state it in the template, or add a LimitRange with a default',
+        message: `ResourceQuota "${stranding.limit.quota.name}" refuses the new Pod, which does not set ${stranding.limit.key}`,
+        remedy: 'set it in the template, or add a LimitRange with a default',
       };
     case 'limit-range':
       return {
         message: `the new Pod breaks the ${stranding.bound} for ${stranding.resource} of ${stranding.source}`,
-        remedy: 'bring the template within it, or widen it',
+        remedy: 'change the template to fit, or relax that bound',
       };
     case 'missing':
       return { message: `the new Pod needs ${describeObject(stranding)}, which is deleted`, remedy: 'create it again' };
     case 'earlier-ordinal':
       return {
-        message: `the StatefulSet makes no new Pod while "${stranding.pod}" is not ready`,
-        remedy: 'see to that Pod first',
+        message: `the StatefulSet creates no new Pod while "${stranding.pod}" is not ready`,
+        remedy: 'repair that Pod first',
       };
     case 'node-name':
       return {

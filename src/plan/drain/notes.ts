@@ -39,13 +39,13 @@ export function assumptionsOf({ snapshot, drain, forecast }: Forecasted, schedul
     ...(snapshot.coverage('PodDisruptionBudget') === 'unlisted'
       ? ['The state lists no PodDisruptionBudgets, so the plan assumes that there are none.']
       : []),
-    ...about(terminating, (names) => `The drain also waits for what is Terminating already: ${names}.`),
-    ...about(operators, (kinds) => `The Pods of ${kinds} are taken to be replaced by Pods like them.`),
-    ...about(strangers, (names) => `The scheduler ${names} is taken to filter Nodes as the default one does.`),
-    ...about(gates, (names) => `The scheduling gate ${names} is taken to be removed from the new Pods.`),
-    ...about(cordoned, (names) => `What is cordoned already is taken to stay so: ${names}.`),
+    ...about(terminating, (names) => `The drain also waits for Pods that are already Terminating: ${names}.`),
+    ...about(operators, (kinds) => `The Pods of ${kinds} are assumed to be replaced by Pods like them.`),
+    ...about(strangers, (names) => `The scheduler ${names} is assumed to filter Nodes as the default one does.`),
+    ...about(gates, (names) => `The scheduling gate ${names} is assumed to be removed from the new Pods.`),
+    ...about(cordoned, (names) => `Nodes that are already cordoned are assumed to stay cordoned: ${names}.`),
     ...(successors.some(({ hasUnknownVolume }) => hasUnknownVolume)
-      ? ['Some claims or their volumes are not known, and are taken to be reachable from every Node.']
+      ? ['Some claims or their volumes are not known, and are assumed to be reachable from every Node.']
       : []),
   ];
 }

@@ -60,7 +60,7 @@ export function renderText(plan: DrainPlan, paint: Paint): string {
   const hasDoubt = SECTIONS.some(([section]) => plan[section].some(({ certain }) => !certain));
   const remarks = [
     ...(hasDoubt
-      ? ["What is marked (maybe) depends on the scheduler's choices, on timing, or on what its line says."]
+      ? ["Entries marked (maybe) depend on the scheduler's choices, on timing, or on the condition that they name."]
       : []),
     ...(kubectlFlags.length > 0 ? [`kubectl drain needs ${kubectlFlags.join(' ')}.`] : []),
     ...notes,

@@ -9,7 +9,7 @@ import type { Cause, Denial, LostToken } from './result.ts';
 
 export type Likelihood = 'never' | 'maybe' | 'always';
 
-const VARYING = "depending on which LimitRange's default wins";
+const VARYING = "depending on which LimitRange's default is applied";
 const UNLISTED = "unless its operator's account is among the policy's controllers";
 
 /** Whether Kubernetes refuses these Pods. It picks among the defaults of several LimitRanges at random. */

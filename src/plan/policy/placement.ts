@@ -54,7 +54,7 @@ export function place(
 function describeWhy({ rejections, beyondVolumes, miss, doubt }: WhyPending, namespace: string): string {
   const parts = [
     explain(rejections, namespace).text,
-    beyondVolumes > 0 ? `${count(beyondVolumes, 'Node')} without a way to its volumes` : '',
+    beyondVolumes > 0 ? `${count(beyondVolumes, 'Node')} cannot reach its volumes` : '',
     doubt ? DOUBTS[doubt] : miss ? `and ${causeOfMiss(miss).text}` : '',
   ];
   return parts.filter((part) => part !== '').join(', ') || 'the cluster has no Node for it';

@@ -62,10 +62,12 @@ function stateNotes(snapshot: Snapshot, { namespaces }: Scope, groups: readonly 
   return [
     namespaces.length === 0 && 'There are no Pods or workloads to replace.',
     lacks('Node') && 'The state lists no Nodes, so the Pods were not placed.',
-    lacks('Pod') && groups.length > 0 && 'The state lists no Pods, so each workload is taken to have all its replicas.',
+    lacks('Pod') &&
+      groups.length > 0 &&
+      'The state lists no Pods, so each workload is assumed to have all its replicas.',
     lacks('ServiceAccount') &&
       mayLoseTokens &&
-      'The state lists no ServiceAccounts, so none is taken to opt in to its token.',
+      'The state lists no ServiceAccounts, so the plan assumes that none opts in to its token.',
   ].filter((note) => note !== false);
 }
 
@@ -74,7 +76,7 @@ function scopeNotes(snapshot: Snapshot, { namespaces, others }: Scope): string[]
   const ofOthers = snapshot.coverage('Pod') === 'unlisted' ? 'are counted without the policy' : 'are not replaced';
   return [
     others.length > 0 && `The Pods of ${nameSome(others)} ${ofOthers}.`,
-    kept.length > 0 && `The installed chart keeps ${nameSome(kept)} from the webhook, which this plan ignores.`,
+    kept.length > 0 && `The installed chart excludes ${nameSome(kept)} from the webhook, but this plan ignores that.`,
   ].filter((note) => note !== false);
 }
 
@@ -108,7 +110,7 @@ function notesOn(groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy)
   const skipped = groups.flatMap(({ about, replacement }) => replacement.skipped.map((one) => ({ ...one, ...about })));
   return [
     ...(unjudgedKinds.length > 0
-      ? [`The release also judges ${joinWords(unjudgedKinds)}, which takes --custom-workloads here.`]
+      ? [`The installed Plimsoll also checks ${joinWords(unjudgedKinds)}; add --custom-workloads to include them here.`]
       : []),
     ...skippedLines({ skipped }).map((line) => `${line}.`),
   ];
@@ -121,7 +123,7 @@ function withKnownNodePools(cluster: PlanCluster): PlanCluster {
   if (isKnown || !signsAmong(snapshot.nodeIndex.nodes).karpenter) return cluster;
   const layered = new LayeredSnapshot(snapshot);
   layered.setCoverage('NodePool', 'complete');
-  const note = "Karpenter's NodePools are not known, so it may yet add Nodes for Pods that are called Pending.";
+  const note = "Karpenter's NodePools are not known, so it may yet add Nodes for the Pods shown as Pending.";
   return { ...cluster, snapshot: layered, notes: [...notes, note] };
 }
 

@@ -28,7 +28,7 @@ export function preemptedOf({ displaced }: Left, unpatched: Left, snapshot: Snap
       cause: isByPolicy ? 'policy' : 'replacement',
       // They are only counted under the scheduler's likeliest choices.
       certain: false,
-      message: `${count(displaced.length, 'other Pod')} may be preempted and get no Node again`,
+      message: `${count(displaced.length, 'other Pod')} may be preempted and then stay Pending`,
       remedy: either(['add Nodes', isByPolicy ? "lower the policy's defaults" : 'set requests that fit']),
       least: 0,
       most: displaced.length,

@@ -79,17 +79,18 @@ function describeDenial(one: Denial): string {
       ? `Kubernetes refuses ${what}`
       : stopsPods
         ? `Plimsoll denies ${what}`
-        : 'Plimsoll denies creating it anew';
+        : 'Plimsoll denies recreating it';
   return `${describeObject(one)}: ${outcome}: [${rule}] ${message}`;
 }
 
 function tokenSection(tokens: readonly LostToken[], layout: Layout): string[] {
   const { paint } = layout;
   const linesOf = (one: LostToken): string[] => [
-    `  ${printable(`${describeObject(one)}: account "${one.serviceAccount}"`)}${one.hasRights ? paint('yellow', ', which has been granted rights') : ''}`,
+    `  ${printable(`${describeObject(one)}: service account "${one.serviceAccount}"`)}${one.hasRights ? paint('yellow', ', which has been granted rights') : ''}`,
   ];
   const ranked = tokens.toSorted((a, b) => Number(b.hasRights) - Number(a.hasRights));
-  const remedy = 'if one calls the API, set automountServiceAccountToken: true on it, or give it an exception';
+  const remedy =
+    'if one of them calls the Kubernetes API, set automountServiceAccountToken: true on it, or give it an exception';
   return tokens.length === 0
     ? []
     : [
@@ -100,7 +101,8 @@ function tokenSection(tokens: readonly LostToken[], layout: Layout): string[] {
 }
 
 function policyLine({ policy: { source, location } }: PolicyPlan): string {
-  if (source === 'built-in') return "Policy: built-in, which may not be the cluster's; --installed-policy uses that";
+  if (source === 'built-in')
+    return "Policy: built-in, which may not be the cluster's; add --installed-policy to use the installed one";
   return `Policy: ${source === 'file' ? 'file' : 'installed, from ConfigMap'} ${location}`;
 }
 
@@ -121,7 +123,7 @@ function describeTroubles(plan: PolicyPlan): string {
       'quota',
       quotas.map(({ namespace, name }) => `${namespace}/${name}`),
       quotas,
-      ['overflows', 'overflow', 'may overflow'],
+      ['is exceeded', 'are exceeded', 'may be exceeded'],
     ),
     ...said('workload', denied.map(keyOf), denied, ['is denied', 'are denied', 'may be denied']),
     ...said('restart', stalledRestarts.map(keyOf), stalledRestarts, ['stalls', 'stall', 'may stall']),
@@ -134,10 +136,10 @@ function describeFine({ nodePools, quotas, stalledRestarts, pending, denied }: P
   const wasPlaced = nodePools.length > 0;
   if ([quotas, stalledRestarts, pending, denied].every(({ length }) => length === 0)) {
     return wasPlaced
-      ? 'no quota overflows, no Pod is left Pending, and nothing is denied'
-      : 'no quota overflows and nothing is denied; room on Nodes was not checked';
+      ? 'no quota is exceeded, no Pod is left Pending, and nothing is denied'
+      : 'no quota is exceeded and nothing is denied; room on Nodes was not checked';
   }
-  const outcome = wasPlaced ? 'costs no Pod its place' : 'overflows no quota';
+  const outcome = wasPlaced ? 'keeps no Pod from running' : 'exceeds no quota';
   return `the policy ${outcome}, and denies nothing; see above for what else may go wrong`;
 }
 
@@ -145,7 +147,7 @@ function verdictLines(plan: PolicyPlan, paint: Paint): string[] {
   const { verdict, summary } = plan;
   const { pods, patchedPods, namespaces, podsOnNewNodes } = summary;
   const lines = [
-    `Enforcing patches ${patchedPods} of ${count(pods, 'Pod')} in ${count(namespaces, 'namespace')}.`,
+    `Enforcing the policy would patch ${patchedPods} of ${count(pods, 'Pod')} in ${count(namespaces, 'namespace')}.`,
     ...(podsOnNewNodes > 0 ? [`An autoscaler has to add Nodes for about ${count(podsOnNewNodes, 'Pod')}.`] : []),
   ];
   if (verdict === 'trouble') return [...lines, `${paint('red', 'Trouble ahead:')} ${describeTroubles(plan)}.`];
@@ -164,7 +166,12 @@ export function renderPolicyPlan(plan: PolicyPlan, paint: Paint, listsAll: boole
   return joinBlocks([
     table('Requests by namespace', namespaceTable(plan.namespaces)),
     table('Requests by Node pool', poolTable(plan.nodePools)),
-    troubleSection('Quotas that overflow', plan.quotas, layout, ({ namespace, message }) => `${namespace}: ${message}`),
+    troubleSection(
+      'Quotas that are exceeded',
+      plan.quotas,
+      layout,
+      ({ namespace, message }) => `${namespace}: ${message}`,
+    ),
     troubleSection(
       'Pods left Pending',
       plan.pending,

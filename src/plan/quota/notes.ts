@@ -54,16 +54,17 @@ function onConsumers({ consumers, census }: Sizing): string[] {
     ),
     ...where(
       ({ workload, most }) => most === 0 && workload?.type.pods === 'per-node',
-      (names) => `No room is kept for ${names}, whose Pods no Node takes now; give the Nodes to come with --nodes.`,
+      (names) =>
+        `No room is kept for ${names}, whose Pods no Node can run now; give the expected number of Nodes with --nodes.`,
     ),
     ...where(
       ({ workload, most }) => most === 0 && workload?.job?.finished === true && workload.owner === undefined,
-      (names) => `No room is kept for another run of what has finished: ${names}.`,
+      (names) => `No room is kept for another run of finished workloads: ${names}.`,
     ),
     ...where(
       ({ workload, most }) =>
         workload !== undefined && most === 0 && !workload.job?.finished && (workload.paused || workload.replicas === 0),
-      (names) => `No room is kept for what is suspended or scaled to zero: ${names}.`,
+      (names) => `No room is kept for workloads that are suspended or scaled to zero: ${names}.`,
     ),
     ...where(
       ({ workload, most }) => most > 0 && workload?.type.pods === 'scheduled' && !workload.pacing.takesTurns,
@@ -95,7 +96,7 @@ function onUncounted({ manifests }: QuotaInput, { consumers, census }: Sizing): 
   return [
     ...about(
       [...custom, ...bare.map(describeObject)],
-      (names) => `Any Pods that will be made for ${names} are not counted.`,
+      (names) => `Any Pods that will be created for ${names} are not counted.`,
     ),
     ...about(
       [...new Set(consumers.flatMap(unknownMakerOf))],

@@ -66,12 +66,12 @@ function missingValues({ quotas, before, consumers, limitRange }: Sizing): Quota
   const [present, proposed] = [limitsOf(quotas.flatMap(statedNeeds)), limitsOf(quotas.flatMap(({ needs }) => needs))];
   const left = atFault(consumers, (pod) => lackedBy(pod, proposed));
   if (left.found.length > 0) {
-    const message = `The quota refuses the Pods of ${namesOf(left.found)}, whose containers do not all state ${joinWords(left.faults)}, and no default would suit every Pod; set the values in the containers.`;
+    const message = `The quota refuses the Pods of ${namesOf(left.found)}, whose containers do not all set ${joinWords(left.faults)}, and no default would suit every Pod; set the values in the containers.`;
     return [{ code: 'missing-value', message, isCured: false }];
   }
   const now = atFault(limitRange === undefined ? [] : before, (pod) => lackedBy(pod, present));
   if (now.found.length === 0) return [];
-  const message = `The present quota refuses new Pods of ${namesOf(now.found)}, whose containers do not all state ${joinWords(now.faults)}.`;
+  const message = `The present quota refuses new Pods of ${namesOf(now.found)}, whose containers do not all set ${joinWords(now.faults)}.`;
   return [{ code: 'missing-value', message, isCured: true }];
 }
 

@@ -21,10 +21,10 @@ const COLUMNS: Readonly<Record<Stage, string>> = {
 };
 const HEADINGS: Readonly<Record<Stage, string>> = {
   today: 'Today',
-  rollout: 'The largest rollout, for each resource, adds',
+  rollout: 'For each resource, the largest rollout adds',
   autoscaled: 'Autoscalers at their maximum add',
   cronJobs: 'Running CronJobs add',
-  peak: 'The peak has all autoscalers and CronJobs, and this rollout with its terminating Pods',
+  peak: 'The peak includes all autoscalers and CronJobs, and this rollout with its terminating Pods',
 };
 
 /** A sum of decimal and binary amounts, such as 1G and 1Gi, is exact only as a long row of digits. */
@@ -120,7 +120,7 @@ export function renderText(plan: QuotaPlan, paint: Paint): string {
           ...STAGES.flatMap((stage) => driverLines(quotas[0]?.needs ?? [], stage, paint)),
           ...limitRangeLines(plan, paint),
           ...remarks,
-          'Add -o yaml to print what to apply.',
+          'Add -o yaml to print the manifests to apply.',
         ];
   return `${lines.join('\n')}\n`;
 }

@@ -76,5 +76,5 @@ export function caveats({ errors, skipped, exceptions, notes = [] }: Report): Ma
     ),
   ];
   if (lines.length === 0) return markup``;
-  return markup`<section id="caveats"><h2>Not judged</h2><ul class="card">${lines.map((line) => markup`<li>${line}</li>`)}</ul></section>`;
+  return markup`<section id="caveats"><h2>Not checked</h2><ul class="card">${lines.map((line) => markup`<li>${line}</li>`)}</ul></section>`;
 }

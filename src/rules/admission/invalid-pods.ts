@@ -14,7 +14,7 @@ export function* invalidPodProblems(workload: Workload, details: PodDetails | un
   if (type.identity === 'ordinal' && type.revisionLabel !== undefined && name.length > longest) {
     yield {
       path: [],
-      message: `the name of this ${kind} has ${name.length} characters, but its Pods are refused if their label ${type.revisionLabel}, which adds up to ${REVISION_SUFFIX_LENGTH} to it, has more than ${MAX_LABEL_LENGTH}`,
+      message: `the name of this ${kind} has ${name.length} characters, but its Pods are refused if their label ${type.revisionLabel} (the name plus up to ${REVISION_SUFFIX_LENGTH} characters) is longer than ${MAX_LABEL_LENGTH}`,
       remedy: `shorten the name to ${longest} characters`,
       basis: 'likely',
     };

@@ -75,14 +75,14 @@ function wordingOf(refusal: Refusal, dryRun: PodDryRun, pod: Pod): Wording | und
     case 'LimitRange':
       return {
         message: by('a LimitRange'),
-        remedy: 'resize the containers, injected ones too',
+        remedy: 'resize the containers, including injected ones',
         coveredBy: ['limit-range'],
       };
     case 'ResourceQuota':
       if (!isNewsOfQuota(refusal, dryRun, pod)) return undefined;
       return {
         message: by('a ResourceQuota'),
-        remedy: 'fit the containers, injected ones too, into the quota, or raise it',
+        remedy: 'fit all containers, including injected ones, into the quota, or raise it',
         coveredBy: ['quota-fit', 'quota-rollout'],
       };
     case 'validation':

@@ -9,7 +9,7 @@ export interface Removal {
   readonly also?: string;
 }
 
-const SELECTOR = 'state spec.selector';
+const SELECTOR = 'set spec.selector';
 const TARGETS = 'write each metric with a target block';
 const FLOW_CONTROL = ['FlowSchema', 'PriorityLevelConfiguration'];
 const ACCESS_REVIEWS = [
@@ -50,7 +50,7 @@ export const REMOVALS: readonly Removal[] = [
   graduated(22, 'apiregistration.k8s.io/v1beta1', ['APIService']),
   graduated(22, 'authentication.k8s.io/v1beta1', ['TokenReview']),
   graduated(22, 'authorization.k8s.io/v1beta1', ACCESS_REVIEWS),
-  graduated(22, 'certificates.k8s.io/v1beta1', ['CertificateSigningRequest'], 'state spec.signerName and spec.usages'),
+  graduated(22, 'certificates.k8s.io/v1beta1', ['CertificateSigningRequest'], 'set spec.signerName and spec.usages'),
   graduated(22, 'coordination.k8s.io/v1beta1', ['Lease']),
   graduated(22, 'rbac.authorization.k8s.io/v1beta1', ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding']),
   graduated(22, 'scheduling.k8s.io/v1beta1', ['PriorityClass']),

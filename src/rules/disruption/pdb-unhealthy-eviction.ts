@@ -35,7 +35,7 @@ spec:
       if ((cluster.kubernetesMinor ?? FIRST_MINOR) < FIRST_MINOR) return;
       yield {
         path: ['spec', 'unhealthyPodEvictionPolicy'],
-        message: `${describePdb(pdb)} keeps unready Pods while it is unmet, so a failing application can block drains`,
+        message: `${describePdb(pdb)} blocks the eviction of unready Pods while too few Pods are ready, so a failing application can block drains`,
         remedy: 'set unhealthyPodEvictionPolicy: AlwaysAllow',
       };
     },

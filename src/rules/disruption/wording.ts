@@ -17,9 +17,9 @@ export function describeMember({ object, isBare, size }: Member): string {
 function describeSelectedPart(member: Member): string {
   const { autoscaler, size } = member;
   const title = describeMember(member);
-  const part = podCount(member) < size ? `${podCount(member)} of the ${size} of ${title}` : title;
+  const part = podCount(member) < size ? `${podCount(member)} of the ${size} Pods of ${title}` : title;
   if (autoscaler === undefined) return part;
-  return `${part} at the ${autoscaler.minReplicas === 0 ? 'lowest step' : 'minimum'} of ${describeObject(autoscaler)}`;
+  return `${part} at the ${autoscaler.minReplicas === 0 ? 'lowest non-zero scale' : 'minimum'} of ${describeObject(autoscaler)}`;
 }
 
 function remedyFor({ minAvailable }: Pdb, members: readonly Member[], pods: number): string {
@@ -37,15 +37,15 @@ export function describeBlockage(pdb: Pdb, blockage: Blockage): { readonly reaso
     case 'setting':
       return pdb.minAvailable === undefined && pdb.maxUnavailable === undefined
         ? { reason: 'it sets neither minAvailable nor maxUnavailable', remedy: ALLOW_ONE }
-        : { reason: `${settingOf(pdb)} keeps every Pod`, remedy: `${ALLOW_ONE} instead` };
+        : { reason: `${settingOf(pdb)} allows no eviction`, remedy: `${ALLOW_ONE} instead` };
     case 'controller':
       return {
-        reason: `${settingOf(pdb)} is counted against replicas, and ${nameSome(members.map(describeMember))} ${members.length === 1 ? 'has' : 'have'} none`,
+        reason: `${settingOf(pdb)} needs a replica count, and ${nameSome(members.map(describeMember))} ${members.length === 1 ? 'has' : 'have'} none`,
         remedy: 'leave these Pods out of the selector, or set minAvailable to a whole number instead',
       };
     case 'count':
       return {
-        reason: `${settingOf(pdb)} keeps ${count(blockage.kept, 'Pod')}, and it selects ${blockage.selected} (${nameSome(members.map(describeSelectedPart))})`,
+        reason: `${settingOf(pdb)} requires ${count(blockage.kept, 'Pod')}, and it selects only ${blockage.selected} (${nameSome(members.map(describeSelectedPart))})`,
         remedy: remedyFor(pdb, members, blockage.selected),
       };
   }

@@ -72,8 +72,8 @@ spec:
       if (isRepeat && !(allowPatientRepeat && isMorePatient(liveness, readiness))) {
         yield {
           path,
-          message: `${describeContainer(placed)} has one check for liveness and readiness, so being unready restarts it`,
-          remedy: `let liveness check only the process itself${allowPatientRepeat ? ', or raise its failureThreshold' : ''}`,
+          message: `${describeContainer(placed)} uses the same check for liveness and readiness, so it is restarted when it is not ready`,
+          remedy: `make the liveness probe check only the process itself${allowPatientRepeat ? ', or raise its failureThreshold' : ''}`,
         };
       }
       const delay = liveness.initialDelaySeconds ?? 0;

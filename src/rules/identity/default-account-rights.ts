@@ -12,8 +12,8 @@ import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { isStockBinding } from './stock-rbac.ts';
 
 const CROWDS: ReadonlyMap<string, string> = new Map([
-  ['Group/system:serviceaccounts', 'every account in the cluster'],
-  ['Group/system:authenticated', 'every user and account that can sign in'],
+  ['Group/system:serviceaccounts', 'every service account in the cluster'],
+  ['Group/system:authenticated', 'every authenticated user and service account'],
   ['Group/system:unauthenticated', 'anyone who can reach the API server'],
   ['User/system:anonymous', 'anyone who can reach the API server'],
 ]);
@@ -26,15 +26,15 @@ const options = z.strictObject({
 });
 
 function crowdBehind(subject: RbacSubject, binding: Binding): { who: string; remedy: string } | undefined {
-  const remedy = 'bind only the accounts or groups that need it';
+  const remedy = 'bind only the service accounts or groups that need it';
   const crowd = CROWDS.get(`${subject.kind}/${subject.name}`);
   if (crowd !== undefined) return { who: `${crowd} (${subject.name})`, remedy };
   const account = serviceAccountNamedBy(subject, binding);
   if (account?.name === EVERY_SERVICE_ACCOUNT)
-    return { who: `every account in namespace "${account.namespace}"`, remedy };
+    return { who: `every service account in namespace "${account.namespace}"`, remedy };
   if (account?.name !== 'default') return undefined;
   return {
-    who: `account "${serviceAccountKey(account)}", and so to every Pod there that names no account`,
+    who: `service account "${serviceAccountKey(account)}", and so to every Pod there without a serviceAccountName`,
     remedy: 'give the workload a ServiceAccount of its own and bind that',
   };
 }
@@ -50,7 +50,7 @@ function* crowdsBound(
     if (crowd === undefined || isStockBinding(record, subject)) continue;
     yield {
       path: ['subjects', index],
-      message: `${role.kind} "${role.name}" goes to ${crowd.who}`,
+      message: `${role.kind} "${role.name}" is granted to ${crowd.who}`,
       remedy: crowd.remedy,
     };
   }

@@ -13,7 +13,7 @@ export function ignoredPullSecret(
   const wording = {
     path,
     message: `the kubelet ignores the pull Secret "${name}", which has type ${otherType}`,
-    remedy: 'create it anew with type kubernetes.io/dockerconfigjson',
+    remedy: 'recreate it with type kubernetes.io/dockerconfigjson',
   };
   const mayServe = (other: Need): boolean => {
     const secret = other.isPullSecret ? cluster.forHint('Secret').get(namespace, other.name) : undefined;

@@ -87,7 +87,7 @@ function* excessiveRole({ record, object, oldObject }: ObjectChange<Role>, setti
     remedy:
       worst.wildcards.length > 0
         ? 'list only what is used'
-        : 'remove what is not used, or confine it with resourceNames',
+        : 'remove what is not used, or restrict it with resourceNames',
     key: JSON.stringify(worst.grant),
     basis: isWorse ? 'policy' : isGrave(worst) ? 'likely' : 'advice',
   };

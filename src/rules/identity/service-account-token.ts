@@ -33,7 +33,7 @@ export function hasPermissions(
 function kept(account: string, reason: string, remedy: string): Problem {
   return {
     path: FLAG,
-    message: `the Pod keeps the API token of account "${account}", ${reason}`,
+    message: `the Pod keeps the API token of service account "${account}", ${reason}`,
     remedy,
     basis: 'advice',
   };
@@ -58,9 +58,9 @@ function* tokenlessPods(
     if (length === 0) continue;
     yield {
       path: ['subjects', index],
-      message: `account "${serviceAccountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
+      message: `service account "${serviceAccountKey(account)}" has ${count(length, 'Pod')} without an API token, which cannot use these rights`,
       remedy:
-        'set automountServiceAccountToken: true on their template, or on the account if the template does not say, and restart them',
+        'set automountServiceAccountToken: true on their template, or on the service account if the template omits it, and restart them',
       basis: 'likely',
     };
   }
@@ -114,7 +114,11 @@ spec:
       scope === 'all' || ((scope === 'unbound' || name === 'default') && !hasPermissions(cluster, namespace, name));
     if (!isCovered) {
       if (flag === false)
-        yield kept(name, 'as its volume is there though automount is off', 'remove the volume and its mounts');
+        yield kept(
+          name,
+          'because the token volume is present although automount is off',
+          'remove the volume and its mounts',
+        );
       return;
     }
     const readsAccount = flag === undefined && (allowOptIn || removals.length === 0);
@@ -123,23 +127,27 @@ spec:
     const home = allowOptIn ? cluster.bestEffort('Namespace').get('', namespace) : undefined;
     if (allowOptIn && needsToken(pod, home?.labels ?? EMPTY_MAP, injectors)) return;
     if (allowOptIn && usesVaultAgent(pod)) {
-      yield kept(name, 'which the Vault agent needs', `to drop it, give the agent its own with ${VAULT_OWN_VOLUME}`);
+      yield kept(
+        name,
+        'which the Vault agent needs',
+        `to remove it, give the agent its own token with ${VAULT_OWN_VOLUME}`,
+      );
     } else if (allowOptIn && isMountedElsewhere) {
       yield kept(
         name,
         'which is also mounted at another path',
-        'to drop it, mount a projected token of your own there',
+        'to remove it, mount a projected token of your own there',
       );
     } else {
       const remedy = allowOptIn
-        ? 'if it calls the API, set automountServiceAccountToken: true on the Pod or the account'
-        : 'if it calls the API, ask for an exception to the policy';
+        ? 'if the Pod calls the Kubernetes API, set automountServiceAccountToken: true on it or its service account'
+        : 'if the Pod calls the Kubernetes API, ask for an exception to the policy';
       // The ServiceAccount and the Namespace of a Pod always exist, so a cache that lacks one is behind.
       const isBehind = (readsAccount && account === undefined) || (allowOptIn && home === undefined && cluster.isLive);
       const isSettled = scope === 'default-account' && !isBehind;
       yield {
         path: FLAG,
-        message: `the policy takes the API token of account "${name}" from the Pod`,
+        message: `the policy removes the API token of service account "${name}" from the Pod`,
         remedy,
         edits: flag === false ? removals : [{ path: FLAG, value: false }, ...removals],
         supplied: flag === false ? undefined : noteOfRemoval(spec),

@@ -57,7 +57,7 @@ export function* restoreToken({ pod: { spec } }: PodSubject, values: Supplied): 
   const [, ...traits] = note.split(',');
   yield {
     path: FLAG,
-    message: 'the Pod has changed since the policy took its API token, so that is withdrawn',
+    message: 'the Pod has changed since the policy removed its API token, so that removal is undone',
     remedy: 'to go without a token in any case, set automountServiceAccountToken: false',
     edits: [
       { path: FLAG, value: traits.includes(OPTED_IN) || undefined },

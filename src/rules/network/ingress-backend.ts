@@ -44,7 +44,7 @@ function* missingService(route: Route, backend: RouteBackend, lookup: Lookup): G
   const near = similar ? `"${similar.name}" is` : nearlyNamed(cluster, read, route);
   yield {
     path: [...path, 'name'],
-    message: `${describeObject(route)} sends to Service "${name}", which is not in namespace "${namespace}"${near && namespace === route.namespace ? `, though ${near}` : ''}`,
+    message: `${describeObject(route)} routes to Service "${name}", which is not in namespace "${namespace}"${near && namespace === route.namespace ? `, though ${near}` : ''}`,
     remedy: 'correct the name or create it',
     basis: 'likely',
     key: `${namespace}/${name}`,
@@ -65,8 +65,8 @@ function* missingPort(route: Route, backend: RouteBackend, service: Service, { c
   const id = `${describeObject(route)} to ${name}:${port}`;
   yield {
     path: [...backend.path, 'port'],
-    message: `${describeObject(route)} sends to port ${formatPort(port)} of ${describeService(service)}, which has only ${held}`,
-    remedy: byTarget ? `use the Service's port ${byTarget.port}, not its targetPort` : 'make the ports agree',
+    message: `${describeObject(route)} routes to port ${formatPort(port)} of ${describeService(service)}, which has only ${held}`,
+    remedy: byTarget ? `use the Service's port ${byTarget.port}, not its targetPort` : 'use the same port in both',
     basis: 'likely',
     key: id,
     twin: { id },

@@ -29,7 +29,7 @@ export function* missingNodePort(
   const id = `${describeObject(route)} to a node port of ${name}`;
   yield {
     path: [...backend.path, 'name'],
-    message: `${describeObject(route)} sends to ${describeService(service)}, which lacks the node port that ${needs}`,
+    message: `${describeObject(route)} routes to ${describeService(service)}, which lacks the node port that ${needs}`,
     remedy: `${remedy}, or use a NodePort Service`,
     basis: 'likely',
     key: id,

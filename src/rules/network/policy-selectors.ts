@@ -42,12 +42,12 @@ function* nearMiss(
   if (backends.some((one) => mayComeToMatch(matchLabels, one))) return;
   const meant = backends.find((one) => isMeant(one) === 'clearly') ?? backends.find((one) => isMeant(one));
   if (meant === undefined) return;
-  const effect = path.length > 2 ? 'has a peer that allows nothing' : 'applies to nothing';
+  const effect = path.length > 2 ? 'has a peer that allows nothing' : 'applies to no Pod';
   const id = `${policy.name} ${path.join('.')}`;
   yield {
     path,
     message: `${describePolicy(policy)} ${effect}: no Pod or template matches its podSelector "${formatSelector(selector)}", but ${describeMismatch(matchLabels, meant)}`,
-    remedy: "make the selector and the Pods' labels agree",
+    remedy: "make the selector match the Pods' labels",
     basis: 'likely',
     twin: { id },
     absence: {

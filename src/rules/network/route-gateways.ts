@@ -15,7 +15,7 @@ function explain({ reason, listeners }: Refusal, route: HttpRoute, parent: Route
     return [`allows no routes from namespace "${route.namespace}"`, "widen the listener's allowedRoutes"];
   if (reason === 'NoMatchingListenerHostname') {
     const [wanted, served] = [route.hostnames, listeners.map(({ hostname }) => hostname ?? '')].map(nameSome);
-    return [`serves the hostname ${served}, not ${wanted}`, 'make the hostnames agree'];
+    return [`serves the hostname ${served}, not ${wanted}`, 'make the hostnames match'];
   }
   const wanted = [parent.listener && `"${parent.listener}"`, parent.port && `on port ${parent.port}`].filter(Boolean);
   const held = nameSome(listeners.map(({ name, port }) => `"${name}" on ${port}`));
@@ -76,7 +76,7 @@ export function* missingGrants(route: HttpRoute, cluster: GatewayView): Generato
     if (grants.some((grant) => permits(grant, route, backend))) continue;
     yield {
       path,
-      message: `${describeObject(route)} may not send to ${describeService(backend)} in namespace "${namespace}", as no ReferenceGrant there allows it`,
+      message: `${describeObject(route)} may not route to ${describeService(backend)} in namespace "${namespace}", as no ReferenceGrant there allows it`,
       remedy: `add one for the HTTPRoutes of "${route.namespace}"`,
       basis: 'likely',
       absence: { what: 'it', isSuspect: false },

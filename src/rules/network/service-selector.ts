@@ -99,7 +99,7 @@ function noEndpoints(service: Service, but?: string): Problem {
   return {
     path: ['spec', 'selector'],
     message: `${describeService(service)} will have no endpoints: no Pod or template matches its selector "${selector}"${but ? `, but ${but}` : ''}`,
-    remedy: "make the selector and the Pods' labels agree",
+    remedy: "make the selector match the Pods' labels",
     basis: 'likely',
     key: `${service.name} ${selector}`,
     twin: { id: `selector of ${service.name}` },

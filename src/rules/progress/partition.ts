@@ -20,7 +20,7 @@ export function partitionProblem({ workload, old }: WorkloadChange): Problem | u
   }
   return {
     path: [...strategyPath(workload), 'rollingUpdate', 'partition'],
-    message: `partition ${partition} is above its ${count(replicas, 'replica')}, so the new template reaches no Pod`,
+    message: `partition ${partition} is above its ${count(replicas, 'replica')}, so no Pod gets the new template`,
     remedy: 'unless you are staging this update, lower the partition to 0',
   };
 }

@@ -18,9 +18,9 @@ const MOST_ORDINALS = 500;
 const FAULTS: Readonly<Partial<Record<Trouble['cause'], string>>> = {
   'out-of-memory': 'runs out of memory',
   crashing: 'keeps crashing',
-  'no-image': 'cannot get its image',
+  'no-image': 'cannot pull its image',
   'cannot-start': 'cannot start',
-  unschedulable: 'finds no Node',
+  unschedulable: 'cannot be scheduled',
 };
 
 function isUnready({ state }: PodRecord): boolean {
@@ -45,7 +45,7 @@ export function orderedProblem(change: WorkloadChange, context: ControllerContex
   if (outdated !== undefined) {
     return {
       path: workload.type.paths.template,
-      message: `Pod "${outdated.name}" ${faultOf(outdated) ?? 'is not ready'}, and under OrderedReady the new template replaces no Pod, not even that one, until it is ready`,
+      message: `Pod "${outdated.name}" ${faultOf(outdated) ?? 'is not ready'}, and under OrderedReady no Pod gets the new template, not even that one, until it is ready`,
       remedy: `unless it recovers, run kubectl delete pod -n ${workload.namespace} ${outdated.name} once this is applied`,
     };
   }
@@ -75,7 +75,7 @@ export function takenNameProblem(change: WorkloadChange, context: ControllerCont
   const { owner } = taken.profile;
   return {
     path: ['metadata', 'name'],
-    message: `Pod "${taken.name}" exists and ${owner ? `belongs to ${describeObject(owner)}` : 'does not match the selector'}, so the controller cannot create its own of that name`,
+    message: `Pod "${taken.name}" exists and ${owner ? `belongs to ${describeObject(owner)}` : 'does not match the selector'}, so the controller cannot create its own Pod with that name`,
     remedy: 'delete that Pod, or rename this workload',
   };
 }
@@ -121,7 +121,7 @@ export function forbiddenRunProblem(workload: Workload, { cluster }: ControllerC
     if (stuck === undefined) continue;
     return {
       path: ['spec', 'concurrencyPolicy'],
-      message: `Job "${job.name}" of an earlier template ${faultOf(stuck)}, and under concurrencyPolicy: Forbid no other starts until it ends`,
+      message: `Job "${job.name}" of an earlier template ${faultOf(stuck)}, and under concurrencyPolicy: Forbid no other Job starts until it ends`,
       remedy: `run kubectl delete job -n ${job.namespace} ${job.name} once this is applied`,
     };
   }

@@ -27,8 +27,8 @@ export function* workloadsBrokenBy(
   const keys = nameSome([...new Set(named.flatMap((one) => one.keys))]);
   yield {
     path: ['spec', 'hard'],
-    message: `${nameSome(workloads)} could not get all Pods created under ${keys} of ${subject}`,
-    remedy: 'raise it, or resize them and set the requests and limits that it names',
+    message: `${nameSome(workloads)} would have Pods refused by ${subject} (${keys})`,
+    remedy: 'raise the quota, or resize the workloads and set the requests and limits that it names',
     key: 'breaks workloads',
     basis: staying.length > 0 ? 'likely' : 'advice',
     twin: { restates: workloads, naming: subject },

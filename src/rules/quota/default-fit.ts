@@ -65,7 +65,7 @@ export function* defaultsOverQuota(
   if (clashes.length === 0) return;
   yield {
     path: ['spec', arriving === 'LimitRange' ? 'limits' : 'hard'],
-    message: `${nameSome(clashes)}, so no Pod that takes ${clashes.length === 1 ? 'it' : 'one of them'} can be created`,
+    message: `${nameSome(clashes)}, so no Pod that gets ${clashes.length === 1 ? 'it' : 'one of them'} can be created`,
     remedy: 'set a lower default or defaultRequest in the LimitRange, or raise the quota',
     key: 'defaults exceed quota',
     basis: 'likely',

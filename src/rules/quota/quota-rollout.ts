@@ -67,7 +67,7 @@ function noRoomForNext(forecast: PodForecast, { surge, unavailable }: Pace, free
   const [strategy = 'set maxSurge to 0 and maxUnavailable to 1'] = recreating(type);
   return {
     path: strategyPath(plan.workload),
-    message: `its next rollout will ${unavailable === 0 ? 'never start' : 'stall for minutes'}: ${count(plan.wanted, 'Pod')} and one more need ${describeAmount(room + lacking, limit)}, but ${describeRoom(forecast)}`,
+    message: `its next rollout will ${unavailable === 0 ? 'never start' : 'stall for minutes'}: ${count(plan.wanted, 'Pod')} plus one surge Pod need ${describeAmount(room + lacking, limit)}, but ${describeRoom(forecast)}`,
     remedy: either([strategy, raiseQuota(limit, lacking)]),
     key: `next ${limitId(limit)}`,
     basis: 'likely',

@@ -1,6 +1,6 @@
 import { count } from '../../base/wording.ts';
 import { measureOf } from '../../kube/admission/quota.ts';
-import { formatQuantity, larger, type Milli } from '../../kube/core/quantity.ts';
+import { formatQuantity, larger, ONE, type Milli } from '../../kube/core/quantity.ts';
 import { describeObject } from '../../kube/core/reference.ts';
 import type { Caveat } from '../../simulate/quota/caveats.ts';
 import type { PodForecast } from '../../simulate/quota/pod-forecast.ts';
@@ -9,7 +9,7 @@ import type { QuotaLimit } from '../../simulate/quota/usage.ts';
 import type { Context } from '../rule.ts';
 import { Sources } from '../value-source.ts';
 
-export const HELD_FOR_NOW = 'until terminating Pods, Jobs or rollouts free it';
+export const HELD_FOR_NOW = 'until terminating Pods, Jobs or rollouts free up room';
 
 export function showAmount(amount: Milli, { key }: QuotaLimit): string {
   return formatQuantity(larger(amount, 0n), key);
@@ -17,7 +17,7 @@ export function showAmount(amount: Milli, { key }: QuotaLimit): string {
 
 export function describeAmount(amount: Milli, limit: QuotaLimit): string {
   return limit.key === 'pods'
-    ? `a pods count of ${showAmount(amount, limit)}`
+    ? `room for ${showAmount(amount, limit)} ${amount === ONE ? 'pod' : 'pods'}`
     : `${showAmount(amount, limit)} of ${limit.key}`;
 }
 

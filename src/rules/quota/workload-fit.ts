@@ -99,7 +99,7 @@ function pvcsOverLimit(
   const transient = transientPvcUsage(limit, context);
   const ofRelease =
     lacking <= transient + releasePvcUsage(limit, plan, context) ? describeCaveat({ code: 'same-release' }) : '';
-  const caveat = lacking <= transient ? ', until deleted claims free it' : ofRelease;
+  const caveat = lacking <= transient ? ', until deleted claims free up room' : ofRelease;
   const basis = caveat !== '' || !isCounted(limit) || replicas <= (old?.replicas ?? 0) ? 'likely' : 'refused';
   return {
     path: ['spec', 'volumeClaimTemplates'],

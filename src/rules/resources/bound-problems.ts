@@ -18,7 +18,7 @@ function ratioWording({ bounds, allowed, resource, holder, side }: BoundViolatio
   const ratio = Number(allowed) / Number(ONE);
   if (!request || !limit) {
     return {
-      message: `${label} has no ${resource} ${SIDE_NOUN[side]} above zero, which the ratio in ${bounds.source} needs`,
+      message: `${label} has no ${resource} ${SIDE_NOUN[side]} above zero, which the maxLimitRequestRatio in ${bounds.source} requires`,
       remedy: `set a ${resource} request, and a limit of at most ${ratio} times as much`,
       excess: UNBOUNDED,
     };
@@ -30,7 +30,7 @@ function ratioWording({ bounds, allowed, resource, holder, side }: BoundViolatio
   const highest = roundDown((request * allowed) / ONE - slack, resource);
   const lowest = roundUp(divideRoundingUp(limit * ONE, allowed || 1n) + slack, resource);
   return {
-    message: `${label} has ${resource} limit ${show(limit)}${note('limits')} over request ${show(request)}${note('requests')}, above the ratio of ${ratio} in ${bounds.source}`,
+    message: `${label} has ${resource} limit ${show(limit)}${note('limits')} and request ${show(request)}${note('requests')}, above the maxLimitRequestRatio of ${ratio} in ${bounds.source}`,
     remedy: `lower the limit to ${show(highest > request ? highest : request)}, or raise the request to ${show(lowest < limit ? lowest : limit)}`,
     excess: (limit * ONE) / request,
   };
@@ -43,8 +43,8 @@ function rangeWording({ bounds, bound, allowed, resource, holder, side }: BoundV
   const [name, direction] = bound === 'min' ? ['minimum', 'more'] : ['maximum', 'less'];
   if (found === undefined) {
     return {
-      message: `${holder.label} has no ${value}, which the ${edge} ${name} in ${bounds.source} needs`,
-      remedy: `set one of ${edge} or ${direction}`,
+      message: `${holder.label} has no ${value}, which the ${edge} ${name} in ${bounds.source} requires`,
+      remedy: `add a ${SIDE_NOUN[side]} of ${edge} or ${direction}`,
       excess: UNBOUNDED,
     };
   }

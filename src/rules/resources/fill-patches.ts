@@ -34,11 +34,11 @@ function patchOf(fills: readonly [Fill, ...Fill[]], source: string): Patch {
     }
   }
   const [{ placed }] = fills;
-  const others = fills.length > 1 ? `, and so on for ${count(fills.length - 1, 'more container')}` : '';
+  const others = fills.length > 1 ? `, and values are missing in ${count(fills.length - 1, 'more container')}` : '';
   return {
     path: placed.path.concat('resources'),
     message: `${describeContainer(placed)} has no ${joinWords([...firstValues.keys()], 'or')}${others}`,
-    remedy: `set your own, or take the ${source}: ${joinWords([...firstValues.values()])}`,
+    remedy: `set your own values, or accept the ${source}: ${joinWords([...firstValues.values()])}`,
     edits,
     supplied,
   };

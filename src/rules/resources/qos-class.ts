@@ -39,7 +39,7 @@ function promotePodLevel(spec: PodSpec, bounds: readonly Bounds[], kubernetesMin
     {
       path,
       message,
-      remedy: `set your own, or take its requests: ${joinWords(Object.values(added))}`,
+      remedy: `set your own limits, or accept limits equal to its requests: ${joinWords(Object.values(added))}`,
       edits,
       supplied,
     },
@@ -64,15 +64,15 @@ function explain(
   if (byPodLevel && !hasPodLevelResources(spec)) {
     return {
       path: podLevel,
-      message: 'an empty spec.resources hides what the containers ask for',
+      message: 'an empty spec.resources hides the requests and limits of the containers',
       remedy: 'remove it',
     };
   }
-  const where = byPodLevel ? 'in spec.resources' : 'on every container, init containers too';
+  const where = byPodLevel ? 'in spec.resources' : 'on every container and init container';
   if (minimum === 'Burstable') {
     const path = byPodLevel ? podLevel : ['spec', 'containers', 0, 'resources'];
     const remedy = `set a cpu or memory request above zero${byPodLevel ? ` ${where}` : ''}`;
-    return { path, message: 'it asks for no cpu or memory', remedy };
+    return { path, message: 'it requests no cpu or memory', remedy };
   }
   const gaps = QOS_RESOURCES.flatMap((resource) =>
     (byPodLevel ? [podLevelHolder(spec, resource)] : containerHolders(spec, resource)).flatMap((holder) => {
@@ -153,7 +153,7 @@ spec:
       message: cause,
       remedy,
     } = explain(spec, minimum, isClassedByPodLevel(spec, kubernetesMinor), sources);
-    const message = `the Pod is ${actual}, below the required ${minimum}: ${cause}`;
+    const message = `the Pod has QoS class ${actual}, below the required ${minimum}: ${cause}`;
     yield { path, message, remedy, key: 'class', excess: BigInt(shortfall), standsAlone: true };
   },
 });

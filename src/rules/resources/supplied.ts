@@ -73,8 +73,8 @@ export function* withdrawResources(
   if (edits.length === 0) return;
   yield {
     path: ['spec'],
-    message: `the Pod has changed since the policy supplied requests or limits to ${nameSome([...labels])}, so they are withdrawn`,
-    remedy: 'set your own to keep them fixed',
+    message: `the Pod has changed since the policy added requests or limits to ${nameSome([...labels])}, so they are removed again`,
+    remedy: 'set your own values so that they stay',
     edits,
     supplied,
     isWithdrawal: true,

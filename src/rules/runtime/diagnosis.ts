@@ -38,7 +38,7 @@ function outOfMemory({ container: name }: Trouble, { profile }: PodRecord): Diag
   if ((own ?? shared) === undefined) {
     return {
       field: ['resources'],
-      message: `${killed} with no memory limit, so its Node ran out`,
+      message: `${killed} with no memory limit, so its Node ran out of memory`,
       remedy: 'set resources.requests.memory to its peak use, and a limit above that',
     };
   }
@@ -63,11 +63,11 @@ export function diagnose(trouble: Trouble, pod: PodRecord): Diagnosis {
     case 'crashing': {
       const meaning = exitCode !== undefined && EXIT_MEANINGS[exitCode];
       const exit = exitCode === undefined ? '' : ` after exit code ${exitCode}${meaning ? ` (${meaning})` : ''}`;
-      return say(`${who} is in CrashLoopBackOff${exit}`, `read its last run with ${logs} --previous`);
+      return say(`${who} is in CrashLoopBackOff${exit}`, `read the logs of its last run with ${logs} --previous`);
     }
     case 'no-image':
       return say(
-        `${who} cannot get its image "${detail}"`,
+        `${who} cannot pull its image "${detail}"`,
         `correct the name, the tag or imagePullSecrets; ${describe} shows the registry's answer`,
         'image',
       );
@@ -75,12 +75,12 @@ export function diagnose(trouble: Trouble, pod: PodRecord): Diagnosis {
       return say(`${who} cannot start: ${detail}`, "create what is missing, or correct the container's settings");
     case 'unschedulable': {
       const remedies = SCHEDULING_REMEDIES.filter(([sign]) => sign.test(detail)).map(([, remedy]) => remedy);
-      return say(`Pending, as no Node takes it: ${detail}`, [...remedies, 'add a Node'].join(', or '));
+      return say(`Pending, as no Node can run it: ${detail}`, [...remedies, 'add a Node'].join(', or '));
     }
     case 'gated':
       return say(
-        `Pending behind the scheduling gate ${spec.schedulingGates.map(({ name }) => `"${name}"`).join(', ')}`,
-        'check the controller that has to lift it',
+        `Pending because of the scheduling gate ${spec.schedulingGates.map(({ name }) => `"${name}"`).join(', ')}`,
+        'check the controller that has to remove the gate',
         'schedulingGates',
       );
     case 'unassigned':
@@ -106,5 +106,5 @@ export function remedyForRefusal(refusal: string): string {
   if (/service ?account/i.test(refusal)) return 'create the ServiceAccount, or correct serviceAccountName';
   if (refusal.includes('PodSecurity')) return "set the securityContext that the namespace's level demands";
   if (refusal.includes('failed calling webhook')) return 'repair that webhook';
-  return 'correct the template, or what refuses it';
+  return 'correct the template, or whatever refuses the Pods';
 }

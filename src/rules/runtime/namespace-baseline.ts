@@ -3,7 +3,7 @@ import { defineRule } from '../rule.ts';
 
 const BASELINE = {
   ResourceQuota: {
-    harm: 'one workload there can take the whole cluster',
+    harm: 'one workload there can use up the whole cluster',
     remedy: 'add one that limits requests.cpu, requests.memory and pods',
   },
   NetworkPolicy: {

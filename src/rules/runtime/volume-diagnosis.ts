@@ -36,7 +36,7 @@ export function diagnoseVolumes(
     };
   const needs = OUT_OF_REACH.test(detail) ? volumeNeedsOf(claims) : [];
   if (needs.length > 0) {
-    const message = `Pending, as ${nameSome(needs.map(describeNeed))}, and no Node there takes it: ${detail}`;
+    const message = `Pending, as ${nameSome(needs.map(describeNeed))}, and no Node there can run it: ${detail}`;
     return {
       field,
       message,

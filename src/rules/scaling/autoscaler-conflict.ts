@@ -57,7 +57,7 @@ function* feedback(
   if (shared.length === 0) return;
   const resources = joinWords(shared);
   yield {
-    message: `${describeObject(autoscaler)} and ${describeObject(vpa)} both steer ${describeObject(vpa.target)} by ${resources}`,
+    message: `${describeObject(autoscaler)} and ${describeObject(vpa)} both scale ${describeObject(vpa.target)} on ${resources}`,
     remedy: `leave ${resources} out of the VPA's controlledResources, or set its updateMode to "Off"`,
     basis: 'likely',
     twin: { id: pairOf(describeObject(autoscaler), describeObject(vpa)) },

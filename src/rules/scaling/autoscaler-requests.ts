@@ -38,7 +38,7 @@ function predatingPods(workload: Workload, metric: Metric, { cluster }: RequestC
   );
   if (length === 0) return undefined;
   return {
-    fault: `${describeObject(workload)} has ${count(length, 'Pod')} from before its default ${resource} request`,
+    fault: `${describeObject(workload)} has ${count(length, 'Pod')} created before it got a default ${resource} request`,
     remedy: `restart it, or set resources.requests.${resource}`,
   };
 }

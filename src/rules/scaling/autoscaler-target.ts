@@ -134,7 +134,7 @@ function* unreachable(autoscaler: Autoscaler, type: WorkloadType, cluster: Targe
   } else if (found.owner !== undefined && hasParent(found)) {
     yield {
       path: PATH,
-      message: `${describeTargeting(autoscaler)}, whose replicas ${describeObject(found.owner)} will set back`,
+      message: `${describeTargeting(autoscaler)}, whose replicas ${describeObject(found.owner)} will overwrite`,
       remedy: `target the ${found.owner.kind}`,
     };
   }

@@ -76,7 +76,7 @@ export function* specProblems(record: ScaledObject, object: JsonObject): Generat
   if (record.name.length > MAX_LABEL_LENGTH) {
     yield {
       path: ['metadata', 'name'],
-      message: `the name of this ScaledObject has ${record.name.length} characters, but KEDA puts it into a label, which holds ${MAX_LABEL_LENGTH}`,
+      message: `the name of this ScaledObject has ${record.name.length} characters, but KEDA puts it into a label, which holds at most ${MAX_LABEL_LENGTH}`,
       remedy: 'shorten it',
     };
   }

@@ -54,26 +54,26 @@ interface Field {
 const CRON_FIELDS: Readonly<Record<string, Field>> = {
   timezone: {
     remedy: 'use a name from the IANA database, such as Europe/Berlin or UTC',
-    faultOf: (value) => (isTimeZone(value) ? undefined : 'there is no such zone'),
+    faultOf: (value) => (isTimeZone(value) ? undefined : 'there is no such time zone'),
     // KEDA's copy of the database may be newer than ours.
     basis: 'likely',
   },
   start: { remedy: SCHEDULE, faultOf: scheduleFault },
   end: { remedy: SCHEDULE, faultOf: scheduleFault },
   desiredReplicas: {
-    remedy: 'give the replicas to run from start to end, such as "3"',
-    faultOf: (value) => (/^\+?\d+$/.test(value) ? undefined : 'it is no whole number'),
+    remedy: 'set the number of replicas to run from start to end, such as "3"',
+    faultOf: (value) => (/^\+?\d+$/.test(value) ? undefined : 'it is not a whole number'),
   },
 };
 
 const PERCENTAGE: Field = {
   remedy: 'give a percentage of the request without the sign, such as "70"',
-  faultOf: (value) => (/^\+?\d+$/.test(value) ? undefined : 'it is no whole number'),
+  faultOf: (value) => (/^\+?\d+$/.test(value) ? undefined : 'it is not a whole number'),
 };
 
 const AMOUNT: Field = {
   remedy: 'give the amount for each Pod, such as "500m" or "512Mi"',
-  faultOf: (value) => (parseQuantity(value) === undefined ? 'it is no quantity' : undefined),
+  faultOf: (value) => (parseQuantity(value) === undefined ? 'it is not a quantity' : undefined),
 };
 
 // Paths start at the trigger.
@@ -102,15 +102,15 @@ function* cronProblems(trigger: Trigger, subject: string): Generator<Problem> {
   if (start && start === end) {
     yield {
       path: ['metadata', 'end'],
-      message: `${subject} ends when it starts`,
+      message: `${subject} has the same start and end`,
       remedy: 'set end to the time at which to scale back',
     };
   }
   if (/^\+?0+$/.test(desiredReplicas)) {
     yield {
       path: ['metadata', 'desiredReplicas'],
-      message: `${subject} has desiredReplicas 0, which KEDA takes for none`,
-      remedy: 'give the hours in which it runs, and set minReplicaCount to 0 for the rest',
+      message: `${subject} has desiredReplicas 0, which KEDA treats as unset`,
+      remedy: 'set start and end to the hours in which it runs, and set minReplicaCount to 0 for the rest',
       // Older releases accept it.
       basis: 'likely',
     };

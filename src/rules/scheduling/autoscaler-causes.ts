@@ -71,11 +71,11 @@ export function causeOfMiss({ autoscaler, obstacle }: Miss): AutoscalerCause {
       };
     case 'static':
       return {
-        text: `${who} is static at ${count(obstacle.replicas, 'Node')}`,
+        text: `${who} has a fixed size of ${count(obstacle.replicas, 'Node')}`,
         remedy: `raise the replicas of ${who}`,
       };
     case 'not-ready':
-      return { text: `${who} is not ready`, remedy: `mend what the conditions of ${who} report` };
+      return { text: `${who} is not ready`, remedy: `fix what the conditions of ${who} report` };
     case 'limit':
       return atLimit(obstacle, who);
     case 'max-size':
@@ -86,7 +86,7 @@ export function causeOfMiss({ autoscaler, obstacle }: Miss): AutoscalerCause {
     case 'no-such-node':
       return {
         text: `more such Nodes from ${who} would not help`,
-        remedy: 'add a node group that fits (one may be at zero)',
+        remedy: 'add a node group that fits (one may exist with no Nodes)',
       };
     case 'same-domains':
       return { text: `more Nodes from ${who} would not help`, remedy: undefined };

@@ -3,12 +3,13 @@ import { formatQuantity } from '../../kube/core/quantity.ts';
 import type { LabelSelector } from '../../kube/core/selector.ts';
 import { HOSTNAME_LABEL } from '../../kube/objects/node.ts';
 import type { Mismatch, Reason, Rejection, UnmetRequirement } from '../../simulate/scheduler/reasons.ts';
+import { allOf, fails, has, is, lacks, would, type Predicate } from './predicate.ts';
 import { describeTaint, remedyForTaints } from './taints.ts';
 
 /** A reason of the scheduler's, in words. */
 export interface Cause {
-  /** Follows a number of Nodes: `with the taint gpu:NoSchedule`. */
-  readonly text: string;
+  /** Follows a number of Nodes. */
+  readonly text: Predicate;
   /** From the Pod's root. */
   readonly path: Path;
   readonly remedy?: string | undefined;
@@ -37,16 +38,17 @@ function inDomain(topologyKey: string): string {
   return topologyKey === HOSTNAME_LABEL ? '' : ` in the same ${topologyKey}`;
 }
 
-function describeUnmet(unmet: UnmetRequirement): string {
-  if (unmet.of === 'empty-term') return 'outside an empty affinity term';
+function describeUnmet(unmet: UnmetRequirement): Predicate {
+  if (unmet.of === 'empty-term') return fails('an empty affinity term');
   const { key, operator, values = [] } = unmet.requirement;
-  if (unmet.of === 'name') return `${operator === 'In' ? 'not named' : 'with the excluded name'} "${values.join()}"`;
+  if (unmet.of === 'name')
+    return operator === 'In' ? is(`not named "${values.join()}"`) : has(`the excluded name "${values.join()}"`);
   if (operator === 'Gt' || operator === 'Lt')
-    return `without a label ${key} ${operator === 'Gt' ? 'above' : 'below'} ${values.join()}`;
+    return lacks(`a label ${key} ${operator === 'Gt' ? 'above' : 'below'} ${values.join()}`);
   const label = values.length > 0 ? `${key}=${values.join('|')}` : key;
   return operator === 'NotIn' || operator === 'DoesNotExist'
-    ? `with the excluded label ${label}`
-    : `without the label ${label}`;
+    ? has(`the excluded label ${label}`)
+    : lacks(`the label ${label}`);
 }
 
 function unselected(mismatch: Mismatch): Cause {
@@ -54,29 +56,31 @@ function unselected(mismatch: Mismatch): Cause {
   if (mismatch.by === 'nodeSelector') {
     const { key, value } = mismatch;
     return {
-      text: `without the label ${key}=${value}`,
+      text: lacks(`the label ${key}=${value}`),
       path: ['spec', 'nodeSelector', key],
       remedy: 'correct the nodeSelector',
       nearness,
     };
   }
-  const text = [...new Set(mismatch.terms.map(describeUnmet))].join(', also ') || 'outside an affinity without terms';
+  const text =
+    mismatch.terms.length > 0 ? allOf(mismatch.terms.map(describeUnmet)) : fails('a node affinity without terms');
   return { text, path: ['spec', 'affinity', 'nodeAffinity'], remedy: 'correct the node affinity', nearness };
 }
 
 /** A cure is offered only for a Node that the Pod selects. */
-function barred(text: string, remedy: string | undefined, mismatch: Mismatch | undefined): Cause {
+function barred(text: Predicate, remedy: string | undefined, mismatch: Mismatch | undefined): Cause {
   if (mismatch === undefined) {
     return { text, path: ['spec', 'tolerations'], remedy, nearness: remedy ? NEARNESS.barred : NEARNESS.unselected };
   }
   const further = unselected(mismatch);
-  return { ...further, text: `${text}, also ${further.text}` };
+  return { ...further, text: allOf([text, further.text]) };
 }
 
 function insufficient({ resource, requested, measure, most }: Extract<Reason, { code: 'insufficient' }>): Cause {
-  const best = most > 0n ? `at most ${formatQuantity(most, resource)}` : 'none';
+  const best = most > 0n ? `at most ${formatQuantity(most, resource)}` : 'no';
+  const room = measure === 'allocatable' ? `allocatable ${resource}` : `${resource} left to request`;
   return {
-    text: `without ${formatQuantity(requested, resource)} ${resource} ${measure} (${best})`,
+    text: has(`${best} ${room} (${formatQuantity(requested, resource)} needed)`),
     path: ['spec', 'containers', 0, 'resources', 'requests'],
     lacking: resource,
     remedy: most > 0n ? `lower the Pod's ${resource} request` : undefined,
@@ -84,18 +88,18 @@ function insufficient({ resource, requested, measure, most }: Extract<Reason, { 
   };
 }
 
-function constrained(text: string, path: Path, remedy: string): Cause {
+function constrained(text: Predicate, path: Path, remedy: string): Cause {
   return { text, path, remedy, nearness: NEARNESS.constrained };
 }
 
 function skewed(reason: Extract<Reason, { code: 'max-skew' }>): Cause {
   const { index, topologyKey, maxSkew, minDomains, domains } = reason;
-  const [text, path] = [`at maxSkew ${maxSkew} over ${topologyKey}`, [...SPREAD, index]];
+  const [text, path] = [`exceed maxSkew ${maxSkew} over ${topologyKey}`, [...SPREAD, index]];
   if (domains < minDomains)
-    return constrained(`${text} (${domains} of minDomains ${minDomains})`, path, 'lower minDomains');
+    return constrained(would(`${text} (minDomains is ${minDomains}, with ${domains} found)`), path, 'lower minDomains');
   const remedy =
     reason.toleratedDomains < domains ? 'set nodeTaintsPolicy: Honor' : 'set whenUnsatisfiable: ScheduleAnyway';
-  return constrained(text, path, remedy);
+  return constrained(would(text), path, remedy);
 }
 
 /** For a Pod of this namespace. */
@@ -104,26 +108,28 @@ export function causeOf({ reason, example }: Rejection, namespace: string): Caus
     case 'unselected':
       return unselected(reason.mismatch);
     case 'cordoned':
-      return barred('cordoned', `uncordon Node "${example}"`, reason.mismatch);
+      return barred(is('cordoned'), `uncordon Node "${example}"`, reason.mismatch);
     case 'taint':
       return barred(
-        `with the taint ${describeTaint(reason.taints[0])}`,
+        has(`the taint ${describeTaint(reason.taints[0])}`),
         remedyForTaints(reason.taints),
         reason.mismatch,
       );
     case 'too-many-pods':
-      return { text: 'at the limit of Pods', path: ['spec'], nearness: NEARNESS.full };
+      return { text: has('the maximum number of Pods'), path: ['spec'], nearness: NEARNESS.full };
     case 'insufficient':
       return insufficient(reason);
     case 'host-port':
       return constrained(
-        `with host port ${reason.port.port}/${reason.port.protocol} in use`,
+        has(`host port ${reason.port.port}/${reason.port.protocol} in use`),
         ['spec', 'containers'],
         'use a Service in place of the host port',
       );
     case 'anti-affinity':
       return constrained(
-        `barred by anti-affinity to ${describeSelector(reason.term.labelSelector)}${inDomain(reason.term.topologyKey)}`,
+        is(
+          `ruled out by anti-affinity to ${describeSelector(reason.term.labelSelector)}${inDomain(reason.term.topologyKey)}`,
+        ),
         ['spec', 'affinity', 'podAntiAffinity', REQUIRED, reason.index],
         'make the anti-affinity preferred',
       );
@@ -132,22 +138,22 @@ export function causeOf({ reason, example }: Rejection, namespace: string): Caus
       const pods =
         reason.example.namespace === namespace ? `Pods such as "${reason.example.name}"` : "another namespace's Pods";
       return constrained(
-        `barred by the anti-affinity of ${pods}${inDomain(reason.topologyKey)}`,
+        is(`ruled out by the anti-affinity of ${pods}${inDomain(reason.topologyKey)}`),
         ['metadata', 'labels'],
         'change the labels that it selects',
       );
     }
     case 'pod-affinity': {
       const { term, index, matchesNoPod } = reason;
-      const text = `without a Pod that has ${describeSelector(term.labelSelector)}${inDomain(term.topologyKey)}`;
+      const text = has(`no Pod with ${describeSelector(term.labelSelector)}${inDomain(term.topologyKey)}`);
       const cause = constrained(text, [...AFFINITY, REQUIRED, index], PREFER_AFFINITY);
       return matchesNoPod ? { ...cause, remedy: 'correct the Pod affinity', unmatched: term.labelSelector } : cause;
     }
     case 'other-domain':
-      return constrained(`outside the first Pod's ${reason.topologyKeys.join(' and ')}`, AFFINITY, PREFER_AFFINITY);
+      return constrained(is(`outside the first Pod's ${reason.topologyKeys.join(' and ')}`), AFFINITY, PREFER_AFFINITY);
     case 'no-topology-label': {
       const path = reason.of === 'spread' ? [...SPREAD, reason.index] : [...AFFINITY, REQUIRED, reason.index];
-      return constrained(`without the label ${reason.topologyKey}`, path, 'correct the topologyKey');
+      return constrained(lacks(`the label ${reason.topologyKey}`), path, 'correct the topologyKey');
     }
     case 'max-skew':
       return skewed(reason);

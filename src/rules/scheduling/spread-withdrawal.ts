@@ -19,8 +19,8 @@ export function* withdrawSpread({ pod: { spec } }: PodSubject, values: Supplied)
   if (indexes.length === 0) return;
   yield {
     path: PATH,
-    message: "another webhook has added the same spread as the policy, so the policy's is withdrawn",
-    remedy: 'add a topologySpreadConstraint of your own to keep it fixed',
+    message: 'another webhook has added the same topology spread, so the policy removes its own',
+    remedy: 'add a topologySpreadConstraint of your own so that it stays',
     edits: indexes.toSorted((a, b) => b - a).map((index): Edit => ({ path: [...PATH, index] })),
     supplied: values,
     isWithdrawal: true,

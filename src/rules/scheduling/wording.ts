@@ -8,7 +8,7 @@ import type { ComplexityExcess } from '../../simulate/scheduler/complexity-limit
 import type { DaemonPods, PendingDaemons } from '../../simulate/scheduler/daemon-pods.ts';
 import { feasibleNodesFor } from '../../simulate/scheduler/feasible-nodes.ts';
 import type { SchedulingView } from '../../simulate/scheduler/pod-group.ts';
-import type { Rejection } from '../../simulate/scheduler/reasons.ts';
+import type { Reason, Rejection } from '../../simulate/scheduler/reasons.ts';
 import type { Shortfall } from '../../simulate/scheduler/schedule.ts';
 import type { SchedulingStep } from '../../simulate/scheduler/steps.ts';
 import { topWorkloads } from '../../snapshot/workloads.ts';
@@ -17,12 +17,28 @@ import type { Problem } from '../problem.ts';
 import { causeOfMiss, DOUBTS } from './autoscaler-causes.ts';
 import { causeOf, type Cause } from './causes.ts';
 
-const ADD_NODE = 'add a Node (one may come later)';
+const ADD_NODE = 'add a Node if none is coming';
 const NO_NODES_YET = 'the cluster has none yet';
 const NO_FITTING_NODE_YET = 'none fits yet';
 const MAX_REMEDIES = 2;
 
 export const NEXT_ROLLOUT_STALLS = 'the next rollout will stall';
+
+/** Among equal causes, the first gives a finding its field. Baselines record that, so the wording must not decide it. */
+const TIE_ORDER: readonly Reason['code'][] = [
+  'max-skew',
+  'too-many-pods',
+  'anti-affinity',
+  'existing-anti-affinity',
+  'cordoned',
+  'other-domain',
+  'host-port',
+  'taint',
+  'insufficient',
+  'pod-affinity',
+  'no-topology-label',
+  'unselected',
+];
 
 const COMPLEXITY_UNITS: Readonly<Record<ComplexityExcess['of'], string>> = {
   resources: 'different resources',
@@ -40,7 +56,7 @@ export interface PlacementProblem extends Problem {
 interface Explanation {
   readonly unmatched: LabelSelector | undefined;
   readonly lacking: string | undefined;
-  /** `2 Nodes with the taint gpu:NoSchedule and 1 cordoned`. */
+  /** `2 Nodes have the taint gpu:NoSchedule and 1 is cordoned`. */
   readonly text: string;
   /** Of the nearest miss, from the Pod's root. */
   readonly path: Path;
@@ -49,19 +65,24 @@ interface Explanation {
 
 /** Reasons that read alike count as one. */
 export function explain(rejections: readonly Rejection[], namespace: string): Explanation {
-  const byText = new Map<string, { cause: Cause; nodes: number }>();
+  const byText = new Map<string, { cause: Cause; nodes: number; place: number }>();
   for (const rejection of rejections) {
     const cause = causeOf(rejection, namespace);
-    const known = byText.get(cause.text) ?? { cause, nodes: 0 };
-    byText.set(cause.text, {
-      cause: cause.nearness > known.cause.nearness ? cause : known.cause,
-      nodes: known.nodes + rejection.nodes,
-    });
+    const found = { cause, nodes: 0, place: TIE_ORDER.indexOf(rejection.reason.code) };
+    const known = byText.get(cause.text.one) ?? found;
+    const nearest = cause.nearness > known.cause.nearness ? found : known;
+    byText.set(cause.text.one, { ...nearest, nodes: known.nodes + rejection.nodes });
   }
   const ranked = [...byText.values()].toSorted(
-    (a, b) => b.cause.nearness - a.cause.nearness || b.nodes - a.nodes || (a.cause.text < b.cause.text ? -1 : 1),
+    (a, b) =>
+      b.cause.nearness - a.cause.nearness ||
+      b.nodes - a.nodes ||
+      a.place - b.place ||
+      (a.cause.text.one < b.cause.text.one ? -1 : 1),
   );
-  const parts = ranked.map(({ cause, nodes }, at) => `${at === 0 ? count(nodes, 'Node') : nodes} ${cause.text}`);
+  const parts = ranked.map(
+    ({ cause, nodes }, at) => `${at === 0 ? count(nodes, 'Node') : nodes} ${cause.text[nodes === 1 ? 'one' : 'many']}`,
+  );
   return {
     text: nameSome(parts).replace(/ and (\d+) more$/, ' and $1 more causes'),
     path: ranked[0]?.cause.path ?? ['spec'],
@@ -73,12 +94,12 @@ export function explain(rejections: readonly Rejection[], namespace: string): Ex
 
 export function headline({ group, settled, mayLeave, oldKept }: SchedulingStep, placed: number): string {
   if (oldKept !== undefined)
-    return `the rollout will stall, as Nodes take ${settled + placed} of ${count(settled + group.wanted, 'new Pod')} beside ${count(oldKept, 'old one')}`;
-  if (mayLeave === 0) return 'the rollout will stall, as no old Pod may stop and no Node takes a new one';
+    return `the rollout will stall, as only ${settled + placed} of ${count(settled + group.wanted, 'new Pod')} can be scheduled beside ${count(oldKept, 'old one')}`;
+  if (mayLeave === 0) return 'the rollout will stall, as no old Pod may stop and no Node can run a new one';
   if (mayLeave !== undefined)
-    return `the rollout will stall, as no Node takes a new Pod with ${count(mayLeave, 'old one')} stopped`;
-  if (settled + placed === 0) return 'no Node takes the Pod';
-  return `only ${settled + placed} of ${settled + group.wanted} replicas ${settled + placed === 1 ? 'finds' : 'find'} a Node`;
+    return `the rollout will stall, as no Node can run a new Pod with ${count(mayLeave, 'old one')} stopped`;
+  if (settled + placed === 0) return 'no Node can run the Pod';
+  return `only ${settled + placed} of ${settled + group.wanted} replicas can be scheduled`;
 }
 
 function remediesFor(
@@ -118,8 +139,13 @@ export function shortfallProblem(
   if (isEmptyCluster && placed === 0 && miss === undefined && doubt === undefined) {
     // In a cluster that is still being built, that is news only to a Pod which asks for particular Nodes.
     const isChoosy = !isEmpty(spec.nodeSelector) || requiredTerms(spec) !== undefined;
-    const message = 'no Node takes the Pod: the cluster has none';
-    return { path: ['spec'], message, remedy: 'add one, unless it comes later', basis: isChoosy ? 'likely' : 'advice' };
+    const message = 'no Node can run the Pod: the cluster has none';
+    return {
+      path: ['spec'],
+      message,
+      remedy: 'add a Node, unless it comes later',
+      basis: isChoosy ? 'likely' : 'advice',
+    };
   }
   const why = explain([...shortfall.rejections(), ...feasibleNodesFor(step.group, cluster).rejections], namespace);
   const message = `${headline(step, placed)}: ${isEmptyCluster ? NO_NODES_YET : why.text}`;
@@ -142,7 +168,7 @@ export function shortfallProblem(
 
 export function nextRolloutProblem({ namespace, replicas = 0 }: Workload, shortfall: Shortfall): Problem {
   const { path, text, remedies } = explain(shortfall.rejections(), namespace);
-  const message = `${NEXT_ROLLOUT_STALLS}, as no old Pod may stop and no Node takes a new one beside ${count(replicas, 'replica')}: ${text || NO_FITTING_NODE_YET}`;
+  const message = `${NEXT_ROLLOUT_STALLS}, as no old Pod may stop and no Node can run a new one beside ${count(replicas, 'replica')}: ${text || NO_FITTING_NODE_YET}`;
   return { path, ...withAutoscalers(shortfall, message, ['set maxUnavailable to 1', ...remedies.slice(0, 1)]) };
 }
 
@@ -159,7 +185,7 @@ export function pendingDaemonsProblem(
     path: why.path,
     lacking: why.lacking,
     message: `the Pod will stay Pending on ${where}: ${why.text}`,
-    remedy: either([...remedies.slice(0, MAX_REMEDIES), 'give it a PriorityClass that preempts']),
+    remedy: either([...remedies.slice(0, MAX_REMEDIES), 'give it a PriorityClass that can preempt other Pods']),
     basis: 'likely',
   };
 }

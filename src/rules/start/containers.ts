@@ -81,7 +81,7 @@ export function* commandProblems({ containers, isWindows }: StartingPod): Iterab
         yield {
           path,
           message: `${whose} has a whole command line as its first item, so its executable is not found`,
-          remedy: 'give each word an item of its own, or put sh and -c before it',
+          remedy: 'make each word a separate list item, or put sh and -c before it',
         };
       }
     }

@@ -80,7 +80,7 @@ export function* sharedPortProblems(pod: StartingPod, ready: () => readonly Cont
     if (hasRun(first) && hasRun(second)) continue;
     yield {
       path: [...second.user.path, 'ports', second.index, 'containerPort'],
-      message: `${first.user.who} and ${second.user.who} both declare port ${key} in the Pod's one network, so if both listen on it, one fails (address already in use)`,
+      message: `${first.user.who} and ${second.user.who} both declare port ${key} and share the Pod's network, so if both listen on it, one fails (address already in use)`,
       remedy: 'move one program to another port, or declare the port only where it is served',
     };
   }
@@ -116,7 +116,7 @@ export function* healthPortProblems(pod: StartingPod): Iterable<Problem> {
     if (mayBeServed) continue;
     yield {
       path: [...path, PROBE_FIELD[probe.type], 'httpGet', 'port'],
-      message: `the ${probe.type} probe of ${who} asks port ${probe.number}, but ${health.flag} puts the health checks on ${health.port}, so it most likely fails`,
+      message: `the ${probe.type} probe of ${who} uses port ${probe.number}, but ${health.flag} puts the health checks on ${health.port}, so it most likely fails`,
       remedy: 'use the same port in the flag and in the probes',
     };
   }

@@ -85,7 +85,7 @@ function problemOnNode(name: string, steps: () => readonly SchedulingStep[], clu
     const refusal = refusalOf(asKubeletSees(step, node), node, cluster);
     if (refusal === undefined) continue;
     const { text, remedy } = causeOf(refusal.rejection, step.group.namespace);
-    const message = `nodeName names "${name}", a Node ${text}, so its kubelet will reject ${refusedPods(step, refusal.taken)}`;
+    const message = `nodeName is "${name}", but that Node ${text.one}, so its kubelet will reject ${refusedPods(step, refusal.taken)}`;
     return [{ path: PATH, message, remedy: remedy ? `${remedy}, or ${USE_SCHEDULER}` : USE_SCHEDULER }];
   }
   return [];

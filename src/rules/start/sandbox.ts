@@ -22,7 +22,7 @@ export function* sysctlProblems({ launch }: StartingPod): Iterable<Problem> {
     if (NAMESPACED_SYSCTL.test(name)) continue;
     yield {
       path: ['spec', 'securityContext', 'sysctls', index, 'name'],
-      message: `the sysctl ${name} holds for a whole Node, so no kubelet lets a Pod set it (SysctlForbidden)`,
+      message: `the sysctl ${name} applies to the whole Node, so no kubelet lets a Pod set it (SysctlForbidden)`,
       remedy: 'set it on the Nodes, or from a privileged init container',
     };
   }

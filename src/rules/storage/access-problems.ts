@@ -35,7 +35,7 @@ export function replicasProblem(
   const { of, exclusion } = one;
   const fact = factOf(one);
   const perNode = workload.type.pods === 'per-node';
-  const remedy = `use a ReadWriteMany volume, ${perNode ? 'or an ephemeral one' : 'run one replica, or give each its own with volumeClaimTemplates'}`;
+  const remedy = `use a ReadWriteMany volume, ${perNode ? 'or an ephemeral one' : 'run one replica, or give each replica its own with volumeClaimTemplates'}`;
   if (exclusion === 'pod')
     return { path: of.path, message: `only 1 of ${wanted} Pods can run, as ${fact}`, remedy, basis: 'likely' };
   if (!mayPart(pod.spec, one, [], lookup)) return undefined;

@@ -55,17 +55,17 @@ function describeMisfit(misfit: Misfit, volume: PersistentVolume, claim: NamedCl
     case 'taken':
       return { text: 'belongs to another claim', remedy: 'name another volume' };
     case 'deleting':
-      return { text: 'is being deleted', remedy: 'create the volume anew' };
+      return { text: 'is being deleted', remedy: 'recreate the volume' };
     case 'class':
       return {
-        text: `has ${classInWords(volume.storageClass)} and the claim ${classInWords(className)}`,
+        text: `has ${classInWords(volume.storageClass)} but the claim has ${classInWords(className)}`,
         remedy: `set storageClassName to "${volume.storageClass}"`,
       };
     case 'size': {
       const [held, asked] = [volume.capacity, claim.storage].map((amount) =>
         formatQuantity(amount, 'ephemeral-storage'),
       );
-      return { text: `holds ${held} of the ${asked} requested`, remedy: `request ${held}` };
+      return { text: `holds only ${held} of the ${asked} requested`, remedy: `request ${held}` };
     }
     case 'access-modes':
       return {
@@ -122,7 +122,7 @@ function describeLack(lack: Lack, className: string, cluster: View): Words {
         remedy: 'set storageClassName, or mark a class as the default',
       };
     case 'classless':
-      return { text: 'storageClassName "" asks for a volume that exists', remedy: 'create a PersistentVolume' };
+      return { text: 'storageClassName "" asks for an existing volume', remedy: 'create a PersistentVolume' };
     case 'no-class': {
       const near = nearlyNamed<'StorageClass', never>(
         cluster,
@@ -190,7 +190,7 @@ function unservedProblem(
   const message =
     fitting.length === 0
       ? `${who} ${STAYS_PENDING}: ${why.text}, and ${near?.text ?? 'no free PersistentVolume fits'}`
-      : `${who} is short of volumes: ${why.text}, and ${demand} claims want ${count(fitting.length, 'free PersistentVolume')}`;
+      : `${who} is short of volumes: ${why.text}, and ${demand} claims compete for ${count(fitting.length, 'free PersistentVolume')}`;
   return [{ path, message, remedy: either([...(near ? [near.remedy] : []), why.remedy]), basis: 'likely', absence }];
 }
 
@@ -207,7 +207,7 @@ export function claimProblems(one: ClaimInWords, demand: number, cluster: View):
         {
           path,
           message: `${who} has lost ${named}`,
-          remedy: 'restore the volume, or create the PVC anew',
+          remedy: 'restore the volume, or recreate the PVC',
           basis: 'likely',
         },
       ];

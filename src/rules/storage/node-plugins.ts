@@ -133,7 +133,7 @@ export function* nodePluginProblems(subject: PodSubject, lookup: Lookup): Iterab
     if (lacking.some((node) => awaitsDaemon(node, daemons, lookup))) continue;
     const [first] = lacking.map(({ name }) => name).toSorted();
     const where = lacking.length === 1 ? `Node "${first}"` : `${lacking.length} Nodes such as "${first}"`;
-    const why = isPerNode ? 'where the DaemonSet runs' : 'and no other Node takes the Pod';
+    const why = isPerNode ? 'where the DaemonSet runs' : 'and no other Node can run the Pod';
     yield {
       path,
       message: `volume "${volume}" needs the CSI driver ${driver}, which is not registered on ${where}, ${why}`,

@@ -26,7 +26,7 @@ function scarcityProblem({ step }: Consumers, needs: readonly ClaimNeed[], place
     if (reached === undefined) continue;
     return {
       path: need.of.path,
-      message: `${describeClaim(need.of)} is short of volumes: ${need.total} claims want the ${count(reached, 'free PersistentVolume')} within reach of Nodes that take the Pod`,
+      message: `${describeClaim(need.of)} is short of volumes: ${need.total} claims compete for the ${count(reached, 'free PersistentVolume')} within reach of Nodes that can run the Pod`,
       remedy: 'create a PersistentVolume on one of these Nodes',
       basis: 'likely',
       absence: absenceOf([need]),
@@ -55,9 +55,9 @@ export function unreachedProblem(
   const reached = feasibleNodesFor({ ...step.group, volumes: needs }, placer.cluster);
   const why = explain([...shortfall.rejections(), ...reached.rejections], step.group.namespace);
   const [remedy = OTHER_VOLUME] = why.remedies;
-  const start = name === undefined ? headline(step, shortfall.placed) : `no Node takes Pod "${name}"`;
-  const end = why.text ? `leaves ${why.text}` : 'no Node reaches';
-  const message = `${start}: ${nameSome(needs.map(describeNeed))}, which ${end}`;
+  const start = name === undefined ? headline(step, shortfall.placed) : `no Node can run Pod "${name}"`;
+  const end = why.text ? `where ${why.text}` : 'which no Node can reach';
+  const message = `${start}: ${nameSome(needs.map(describeNeed))}, ${end}`;
   return {
     path: needs[0]?.of.path ?? [],
     ...withAutoscalers(shortfall, message, step.mayLeave === 0 ? ['set maxUnavailable to 1', remedy] : [remedy]),

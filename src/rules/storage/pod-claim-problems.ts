@@ -22,7 +22,7 @@ export function unboundProblems(
       problems.set(place, {
         path,
         message,
-        remedy: 'stop the Pods that hold it, then create it anew',
+        remedy: 'stop the Pods that hold it, then recreate it',
         basis: 'likely',
       });
     } else if (!problems.has(place) && !judged.has(binding)) {

@@ -3,27 +3,24 @@ type Wordings = [scheduler: RegExp, plimsoll: RegExp][];
 
 /** Only Nodes that the Pod selects get as far as these filters, so they are the scenario's own. */
 const LATE: Wordings = [
-  [/free ports/, /with host port \S+ in use/],
-  [/Too many pods/, /at the limit of Pods/],
-  [/Insufficient cpu/, /without \S+ cpu /],
-  [/Insufficient memory/, /without \S+ memory /],
-  [/Insufficient example\.com\/gpu/, /without \S+ example\.com\/gpu /],
-  [/topology spread constraints \(missing required label\)/, /without the label (zone|host)-\d+(?![\d=])/],
-  [/topology spread constraints(?! \()/, /at maxSkew/],
-  [
-    /match pod affinity rules/,
-    /without a Pod that has|outside the first Pod's|without the label (zone|host)-\d+(?![\d=])/,
-  ],
-  [/match pod anti-affinity rules/, /barred by anti-affinity/],
-  [/existing pods anti-affinity rules/, /barred by the anti-affinity of/],
+  [/free ports/, /ha(s|ve) host port \S+ in use/],
+  [/Too many pods/, /the maximum number of Pods/],
+  [/Insufficient cpu/, /allocatable cpu | cpu left to request/],
+  [/Insufficient memory/, /allocatable memory | memory left to request/],
+  [/Insufficient example\.com\/gpu/, /allocatable example\.com\/gpu | example\.com\/gpu left to request/],
+  [/topology spread constraints \(missing required label\)/, /lacks? the label (zone|host)-\d+(?![\d=])/],
+  [/topology spread constraints(?! \()/, /would exceed maxSkew/],
+  [/match pod affinity rules/, /no Pod with|outside the first Pod's|lacks? the label (zone|host)-\d+(?![\d=])/],
+  [/match pod anti-affinity rules/, /ruled out by anti-affinity/],
+  [/existing pods anti-affinity rules/, /ruled out by the anti-affinity of/],
 ];
 
 const EARLY: Wordings = [
   [/were unschedulable/, /cordoned/],
-  [/untolerated taint/, /with the taint/],
+  [/untolerated taint/, /\d (Nodes? )?ha(s|ve) the taint/],
   [
     /node affinity\/selector|NodeAffinity|affinity terms conflict/,
-    /without (the|a) label|with the excluded|not named|outside an (empty )?affinity/,
+    /lacks? (the|a) label|ha(s|ve) the excluded|not named|fails? (an empty|a node) affinity/,
   ],
 ];
 

@@ -23,6 +23,6 @@ const CAUSES: [scheduler: RegExp, warning: RegExp][] = [
 export function namesCause(warning: string, refusal: string) {
   const given = CAUSES.filter(([scheduler]) => scheduler.test(refusal));
   return given.length === 0
-    ? /no Node takes|finds? a Node/.test(warning)
+    ? /no Node can run|replicas can be scheduled/.test(warning)
     : given.some(([, said]) => said.test(warning));
 }

@@ -84,7 +84,7 @@ describeCluster('the API token, through the API server', () => {
       expect(hasToken(await must(dryRun(object)))).toBe(true);
     }
     const { confirmation } = await serving.logged(namespace, ({ findings }) =>
-      /takes the API token/.test(JSON.stringify(findings)),
+      /removes the API token/.test(JSON.stringify(findings)),
     );
     expect(confirmation).toBe('confirmed');
   });

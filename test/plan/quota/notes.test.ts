@@ -16,7 +16,7 @@ test('owners whose template is not known are named, and a Pod by itself is not',
   expect(notes).toEqual([expect.stringContaining('The Pods of ScaledJob "queue" and Cluster "db" count only as')]);
 });
 
-test('a DaemonSet that no Node takes is named, until --nodes gives it room', async () => {
+test('a DaemonSet that no Node can run is named, until --nodes gives it room', async () => {
   const agent = workload('DaemonSet', { ...cpu(1), nodeSelector: { gpu: 'yes' } }, {}, 'agent');
   const state = [{ apiVersion: 'v1', kind: 'Node', metadata: { name: 'a' } }, web, agent];
   expect((await plan({ state })).notes).toEqual([expect.stringContaining('No room is kept for DaemonSet "agent"')]);

@@ -130,7 +130,7 @@ describe('the LimitRange', () => {
     });
     expect(defaults.defaultRequest).toEqual({ cpu: '100m', memory: '128Mi' });
     expect(proposed).toEqual({ 'requests.cpu': '1', 'requests.memory': '1Gi', pods: '1' });
-    expect(notes).toEqual(['No room is kept for another run of what has finished: Job "migrate".']);
+    expect(notes).toEqual(['No room is kept for another run of finished workloads: Job "migrate".']);
   });
 
   test('is left without a default that would make some Pod invalid, which is trouble that lasts', async () => {
