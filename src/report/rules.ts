@@ -59,7 +59,7 @@ export function renderRule(rule: RuleDescription, paint: Paint): string {
   ]);
   const blocks = [
     [`${paint('bold', rule.id)}: ${rule.summary}`],
-    [wrap(rule.why.replace(MANUAL_LINK, 'docs/$1'), '')],
+    ...rule.why.split('\n\n').map((paragraph) => [wrap(paragraph.replace(MANUAL_LINK, 'docs/$1'), '')]),
     [`Default mode: ${rule.defaultMode}`, `Cluster state: ${rule.needs.join(', ') || 'none needed'}`],
     [paint('bold', 'Options'), `  ${paint('cyan', 'mode')}: enforce | warn | audit | off`, ...options],
     [paint('bold', 'Example')],

@@ -120,7 +120,7 @@ describe('successors', () => {
       });
       return [...ROOMY, { ...set, spec: { ...set.spec, template: { spec: requesting(9) } } }, ...pods];
     };
-    expect(planOf(state(0), ['a']).stranded[0]?.message).toContain('without 9 cpu allocatable');
+    expect(planOf(state(0), ['a']).stranded[0]?.message).toContain('allocatable cpu (9 needed)');
     expect(planOf(state(1), ['a']).verdict).toBe('fine');
   });
 
@@ -380,7 +380,7 @@ test('a static Pod needs no flag, and one that is Terminating is named', () => {
   });
   const going = runningPod('going', 'a', requesting(1), { deletionTimestamp: 'now' });
   expect(planOf([...ROOMY, etcd], ['a']).kubectlFlags).toEqual([]);
-  expect(planOf([...ROOMY, going], ['a']).notes.join()).toContain('Terminating already: default/going');
+  expect(planOf([...ROOMY, going], ['a']).notes.join()).toContain('already Terminating: default/going');
 });
 
 test.each([

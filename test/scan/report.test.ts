@@ -114,9 +114,11 @@ test.each([false, true])("users' text stays text (list: %s)", (list) => {
 
 test('points to plan policy in a trial and where Pods lack their defaults, and nowhere else', () => {
   const unsized = running('web', sized(), 1);
-  expect(render(scanOf(unsized))).toMatch(/Before you restart any .* plimsoll plan policy/);
+  expect(render(scanOf(unsized))).toMatch(/Before you restart workloads .* plimsoll plan policy/);
   expect(render(scanOf(unsized, { policy: { maxMode: 'audit' } }))).toMatch(
     /Before you enforce .* plimsoll plan policy/,
   );
-  expect(render(scanOf(running('web', sized({ requests: { cpu: 1, memory: '1Gi' } }), 1)))).not.toContain('plan policy');
+  expect(render(scanOf(running('web', sized({ requests: { cpu: 1, memory: '1Gi' } }), 1)))).not.toContain(
+    'plan policy',
+  );
 });

@@ -23,7 +23,9 @@ describe('a paused Deployment', () => {
 
   test('scales with the template of its ReplicaSet, whatever was edited since', () => {
     expect(lines(paused(64, 2), state)).toEqual([]);
-    expect(lines(paused(64, 5), state)).toEqual([expect.stringMatching(/earlier template: only 2 of 5 replicas find/)]);
+    expect(lines(paused(64, 5), state)).toEqual([
+      expect.stringMatching(/earlier template: only 2 of 5 replicas can be scheduled/),
+    ]);
     const withQuota = [...state, quota({ cpu: 3 })];
     expect(lines(paused(64, 3), withQuota, 'quota-fit')).toEqual([]);
     expect(lines(paused(0.1, 5), withQuota, 'quota-fit')).toEqual([expect.stringMatching(/^warn: .*enough for 3/)]);

@@ -103,11 +103,11 @@ export const podAdmission = defineRule({
   id: 'pod-admission',
   summary: 'Finds templates whose Pods the API server will refuse.',
   why:
-    'A policy engine that looks only at Pods, Pod Security after a sidecar is injected, or a webhook that is down ' +
-    'leaves an accepted workload with no Pods. With [a dry run of the Pod](predictions.md#the-dry-run) this passes on ' +
-    'who refused it and why, unless another rule reports the cause or the same apply may cure it. Without one it ' +
-    "finds a StatefulSet's name that is too long, and whitespace around an image. It never denies, since the real " +
-    'Pod has another sender.',
+    'An accepted workload can end up with no Pods: a policy engine may check only Pods, Pod Security may refuse ' +
+    'an injected sidecar, or a webhook may be down. With [a dry run of the Pod](predictions.md#the-dry-run), this ' +
+    'rule reports who refused the Pod and why, unless another rule reports the cause or the same apply may fix ' +
+    'it. Without a dry run, it finds a StatefulSet name that is too long, and whitespace around an image name. It ' +
+    'never denies, because the real Pod is created by a different user than the dry run.',
   defaultMode: 'warn',
   isPrediction: true,
   seesInjections: true,

@@ -76,11 +76,13 @@ export const pdbBlocksDrain = defineRule({
   id: 'pdb-blocks-drain',
   summary: 'Finds PodDisruptionBudgets that allow no eviction.',
   why:
-    'A drain evicts Pods and waits for as long as a budget refuses, which stalls Node upgrades and scale-down. The ' +
-    "count covers all that the budget selects, with every Pod ready, at each workload's replicas or its autoscaler's " +
-    'minimum (1 where that is 0). Percentages round up. `maxUnavailable` and percentages need Pods whose controller has ' +
-    'replicas, so one Pod of a Job or a DaemonSet under such a budget blocks all the others. In `enforce`, only a ' +
-    'budget that no number of replicas would satisfy is denied: a later object may cure the rest.',
+    'A drain evicts Pods and waits for as long as a budget refuses, which stalls Node upgrades and scale-down. ' +
+    'This rule counts all the Pods that the budget selects and assumes that they are ready. Each workload counts ' +
+    "with its replicas, or with its autoscaler's minimum (1 if that is 0). Percentages round up. `maxUnavailable` " +
+    'and percentages work only for Pods whose controller has replicas, so one Pod of a Job or a DaemonSet under ' +
+    'such a budget blocks the eviction of all the others.\n\n' +
+    'In `enforce`, a budget is denied only if no number of replicas would satisfy it. Other cases may be fixed by ' +
+    'an object that is applied later.',
   defaultMode: 'warn',
   options,
   needs: PDB_NEEDS,

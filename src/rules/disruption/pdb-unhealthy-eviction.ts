@@ -9,14 +9,17 @@ export const pdbUnhealthyEviction = defineRule({
   id: 'pdb-unhealthy-eviction',
   summary: 'Finds PodDisruptionBudgets under which unready Pods can block a drain.',
   why:
-    'By default a running but unready Pod can be evicted only while its budget is met. A crash-looping application ' +
-    'never meets it, and so holds every Node that it runs on. `AlwaysAllow` lets such Pods go and still guards the ready ones.',
+    'By default, a Pod that is running but not ready can be evicted only while its budget has enough ready Pods. ' +
+    'A crash-looping application never has enough, so it blocks the drain of every Node that it runs on. ' +
+    '`AlwaysAllow` lets such Pods be evicted and still protects the ready ones.',
   defaultMode: 'audit',
   options: z.strictObject({
     allowExplicit: z
       .boolean()
       .default(false)
-      .describe('Pass a budget that states `IfHealthyBudget`, as stores whose unready members still hold data may.'),
+      .describe(
+        'Allows a budget that sets `IfHealthyBudget`, as a database may whose unready members still hold data.',
+      ),
   }),
   needs: [],
   example: {

@@ -33,10 +33,10 @@ export const probeLiveness = defineRule({
   id: 'probe-liveness',
   summary: 'Finds liveness probes that restart a container which only needs time.',
   why:
-    'A failed readiness probe takes a Pod out of its Service; a failed liveness probe kills the container. When both ' +
-    'ask the same thing, a slow dependency or a burst of load restarts every replica at once. A long ' +
-    '`initialDelaySeconds` guesses the start-up time: too short on a bad day, and blind to a hang on a good one. A ' +
-    'startup probe waits exactly as long as it takes.',
+    'A failed readiness probe takes a Pod out of its Service, while a failed liveness probe kills the container. ' +
+    'When both run the same check, a slow dependency or a burst of load restarts every replica at once. A long ' +
+    '`initialDelaySeconds` is a guess at the start-up time: it is too short when the start is slow, and it hides ' +
+    'a hang when the start is fast. A startup probe waits exactly as long as needed.',
   defaultMode: 'audit',
   options: z.strictObject({
     allowPatientRepeat: z

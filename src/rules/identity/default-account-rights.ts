@@ -58,12 +58,12 @@ function* crowdsBound(
 
 export const defaultAccountRights = defineRule({
   id: 'default-account-rights',
-  summary: 'Finds bindings that give rights to a default account, to all accounts or to anonymous users.',
+  summary: 'Finds bindings that give rights to a default ServiceAccount, to all ServiceAccounts or to anonymous users.',
   why:
-    "Every Pod that names no account runs as its namespace's `default`, so a right given to that account goes to " +
-    'workloads that nobody had in mind, and they all keep their API token. Groups such as `system:serviceaccounts` ' +
-    'and `system:authenticated` reach further still. The discovery roles that Kubernetes gives to these groups pass; ' +
-    "a binding's own name and labels exempt nothing.",
+    "Every Pod without a `serviceAccountName` runs as its namespace's `default` ServiceAccount. A right given to " +
+    'that account therefore reaches workloads that nobody had in mind, and they all keep their API token. Groups ' +
+    'such as `system:serviceaccounts` and `system:authenticated` include even more. The discovery roles that ' +
+    'Kubernetes gives to these groups pass. A binding is never exempt because of its own name or labels.',
   defaultMode: 'warn',
   options,
   needs: [],

@@ -176,18 +176,20 @@ export const missingReference = defineRule({
   summary:
     'Finds references to a ServiceAccount, ConfigMap, Secret, key, PVC, class, role or Service that does not exist.',
   why:
-    'Kubernetes accepts a workload that names something absent, and its Pods then wait in ' +
-    '`CreateContainerConfigError`, `ContainerCreating` or `Pending`, or are never created. This follows `env`, ' +
-    '`envFrom`, mounted volumes, projected sources, PVCs, the ServiceAccount, the two classes, the role of a binding, ' +
-    "a KEDA trigger's `authenticationRef`, " +
-    "and an [Argo Rollout](predictions.md#argo-rollouts)'s Services and `workloadRef`; " +
-    '`optional: true` passes. The object may be next in the same apply, so the rule never denies, and at admission ' +
-    'it warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet). A missing image ' +
-    'pull Secret is a warning if the namespace has another one and the Pod names none that exists; otherwise it is ' +
-    'only audited. The kubelet ignores a pull Secret of another type, such as `Opaque`; that is a warning unless it is ' +
-    'empty or the Pod has a further one. In a cluster, Secrets are looked up only with `--read-secret-names`. Admission and `scan` know ' +
-    'them by name alone, while `check` and the [second look](events.md) also [check their keys and types](security.md#secrets). ' +
-    'Without cluster state, `check` reports a name that misses another manifest by a typo.',
+    'Kubernetes accepts a workload that names an object which does not exist. Its Pods then wait in ' +
+    '`CreateContainerConfigError`, `ContainerCreating` or `Pending`, or are never created. This rule checks ' +
+    '`env`, `envFrom`, mounted volumes, projected sources, PVCs, the ServiceAccount, the PriorityClass and ' +
+    "RuntimeClass, the role of a binding, and an [Argo Rollout](predictions.md#argo-rollouts)'s Services and " +
+    '`workloadRef`. References with `optional: true` pass.\n\n' +
+    'The missing object may come later in the same apply, so the rule never denies, and at admission it warns ' +
+    'only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet). Without cluster state, `check` ' +
+    "reports a name that differs from another manifest's by a typo.\n\n" +
+    'A missing image pull Secret gets a warning if the namespace has another one and the Pod names none that ' +
+    'exists. Otherwise it is only audited. The kubelet ignores a pull Secret of another type, such as `Opaque`. ' +
+    'That gets a warning, unless the Secret is empty or the Pod has another pull Secret.\n\n' +
+    'In a cluster, Secrets are looked up only with `--read-secret-names`. The webhook and `scan` know only their ' +
+    'names, while `check` and the [second look](events.md) also [check their keys and ' +
+    'types](security.md#secrets).',
   defaultMode: 'warn',
   isPrediction: true,
   options,

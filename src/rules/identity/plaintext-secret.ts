@@ -11,7 +11,7 @@ const options = z.strictObject({
     .array(z.string().min(1))
     .default([])
     .describe('More names of variables and keys whose value is a secret; * stands for any run of characters.'),
-  ignoreNames: z.array(z.string().min(1)).default([]).describe('Names whose value is none, in the same form.'),
+  ignoreNames: z.array(z.string().min(1)).default([]).describe('Names whose value is not a secret, in the same form.'),
 });
 
 /** What the value seems to be, in words that hold nothing of it. */
@@ -28,11 +28,12 @@ export const plaintextSecret = defineRule({
   id: 'plaintext-secret',
   summary: 'Finds passwords and keys written into env or a ConfigMap.',
   why:
-    'Whoever may view a workload or a ConfigMap can read what is written there, and so can everyone with the ' +
-    'repository. This goes by names such as `DB_PASSWORD` or `apiKey`, also on the lines of a file in a ConfigMap, ' +
-    'and by the shape of private keys, URLs with a password and some access tokens. Switches, paths, `$(VARIABLES)`, ' +
-    'lists of options, addresses in a secret store, and settings such as `ALLOW_EMPTY_PASSWORD` or `PAGE_TOKEN` ' +
-    'pass. It is a guess, so it can err both ways. A finding never holds the value.',
+    'Anyone who may view a workload or a ConfigMap can read what is written there, and so can anyone with access ' +
+    'to the repository. This rule looks for names such as `DB_PASSWORD` or `apiKey`, also inside the files of a ' +
+    'ConfigMap, and for values that look like private keys, URLs with a password or some access tokens. On/off ' +
+    'values, paths, `$(VARIABLES)`, lists of options, addresses in a secret store, and settings such as ' +
+    '`ALLOW_EMPTY_PASSWORD` or `PAGE_TOKEN` pass. The rule guesses, so it can miss a secret or report a harmless ' +
+    'value. A finding never contains the value.',
   defaultMode: 'audit',
   options,
   needs: [],

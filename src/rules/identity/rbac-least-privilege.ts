@@ -15,7 +15,7 @@ const options = z.strictObject({
     .boolean()
     .default(false)
     .describe(
-      'Treat all that is found like cluster-admin, and pass no API group but the wildcardGroups. In enforce the default is true.',
+      'Treats every finding like cluster-admin, and allows wildcards only in the wildcardGroups. In enforce the default is true.',
     ),
   allow: z
     .array(z.enum(['wildcards', ...ESCALATION_IDS]))
@@ -165,18 +165,22 @@ export const rbacLeastPrivilege = defineRule({
   id: 'rbac-least-privilege',
   summary: 'Finds roles that amount to cluster-admin, bindings to them, and other wildcards and ways to gain rights.',
   why:
-    'A role gets one finding. It is a warning if a ClusterRole amounts to `cluster-admin`: it may write every ' +
-    'resource, or has every verb on all of the core or the RBAC group. A binding to `cluster-admin` gets a warning ' +
-    'too, as does a ClusterRoleBinding to such a role, unless the two were created within a minute. The rest is ' +
-    'audited: wildcards, which also grant what is added to the cluster later, and the rights that lead to others ' +
-    '(reading every Secret, `pods/exec`, `serviceaccounts/token`, `impersonate`, `bind`, `escalate` and ' +
-    '`nodes/proxy`). Group, resource and verb are judged together, and `resourceNames` confines all but `escalate` ' +
-    "and `nodes/proxy`. Wildcards pass in an operator's API group, which is any with a dot that is not under " +
-    '`k8s.io`, `kubernetes.io` or `openshift.io`. `enforce` denies every wildcard and every such right, in those ' +
-    'groups too; with `strict: false` it denies only what amounts to `cluster-admin`. The roles that Kubernetes creates ' +
-    'pass with the rights that it gives them: a `system:` name or a bootstrapping label exempts nothing more, ' +
-    "and binding a controller's or a kubelet's role to someone else counts like a binding to `cluster-admin`. Rights " +
-    'gathered into `admin`, `edit` and `view` are judged in the role they come from.',
+    'Each role gets at most one finding. A ClusterRole gets a warning if it amounts to `cluster-admin`: it may ' +
+    'write every resource, or has every verb on the whole core or RBAC API group. A binding to `cluster-admin` ' +
+    'gets a warning too. So does a ClusterRoleBinding to such a ClusterRole, unless the two were created within a ' +
+    'minute of each other.\n\n' +
+    'Everything else is audited: wildcards, which also grant whatever is added to the cluster later, and rights ' +
+    'that can be used to gain more (reading every Secret, `pods/exec`, `serviceaccounts/token`, `impersonate`, ' +
+    '`bind`, `escalate` and `nodes/proxy`). The API group, resource and verb are checked together. A rule with ' +
+    '`resourceNames` counts as restricted, except for `escalate` and `nodes/proxy`. Wildcards pass in an ' +
+    "operator's API group, which is any group with a dot that is not under `k8s.io`, `kubernetes.io` or " +
+    '`openshift.io`.\n\n' +
+    '`enforce` denies every wildcard and every such right, in those groups too. With `strict: false` it denies ' +
+    'only what amounts to `cluster-admin`.\n\n' +
+    'The roles that Kubernetes creates pass with the rights that Kubernetes gives them. A `system:` name or a ' +
+    "bootstrapping label exempts nothing beyond that. Binding a controller's or a kubelet's role to someone else " +
+    'counts like a binding to `cluster-admin`. Rights that are aggregated into `admin`, `edit` and `view` are ' +
+    'checked in the role that they come from.',
   defaultMode: 'warn',
   options,
   defaultsInEnforce: { strict: true },

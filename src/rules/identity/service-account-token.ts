@@ -68,24 +68,28 @@ function* tokenlessPods(
 
 export const serviceAccountToken = defineRule({
   id: 'service-account-token',
-  summary: 'Takes the API token from Pods that have no use for it.',
+  summary: 'Removes the API token from Pods that have no use for it.',
   why:
-    'Every Pod gets a credential for the API server, and few use it. This turns automount off and removes the ' +
-    'injected volume and its mounts, since the flag alone would leave them. `ca.crt` and `namespace` are in the same ' +
-    'volume and go with the token. A Pod or its account opts in with `automountServiceAccountToken: true`. Pods keep ' +
-    'the token too for the Vault agent, Bank-Vaults, Kuma, the listed `injectors`, and a container whose variables ' +
-    "or command lines name the token's folder. Rights that every account has do not count as rights. " +
-    'Projected tokens that a Pod declares, or that a mesh or a cloud identity webhook adds, are never touched.',
+    'Every Pod gets a token for the API server, and few use it. This rule sets `automountServiceAccountToken: ' +
+    'false`. It also removes the token volume and its mounts, which Kubernetes has already added by then. ' +
+    '`ca.crt` and `namespace` are in the same volume and are removed with the token. Projected tokens that a Pod ' +
+    'declares, or that a mesh or a cloud identity webhook adds, are never touched.\n\n' +
+    'To keep the token, set `automountServiceAccountToken: true` on the Pod or its ServiceAccount. Pods also keep ' +
+    "it for the Vault agent, Bank-Vaults, Kuma and the listed `injectors`, or if a container's variables or " +
+    "command lines name the token's folder. When the rule asks whether a ServiceAccount has RBAC rights, it " +
+    'ignores the rights that every ServiceAccount has.',
   defaultMode: 'enforce',
   options: z.strictObject({
     scope: z
       .enum(['default-account', 'unbound', 'all'])
       .default('default-account')
-      .describe('Whose token goes: the default account unless it has rights, any account without rights, or all.'),
+      .describe(
+        'Which ServiceAccounts lose the token: the default one unless it has rights, any without rights, or all.',
+      ),
     allowOptIn: z
       .boolean()
       .default(true)
-      .describe('If false, only an exception keeps the token of an account in scope.'),
+      .describe('If false, Pods in scope cannot opt in, and keep the token only through an exception.'),
     injectors: z
       .array(injectorOption)
       .default([])

@@ -138,17 +138,18 @@ export const ingressBackend = defineRule({
   summary:
     'Finds Ingresses and HTTPRoutes whose Service, port, class or Gateway does not exist or will not serve them.',
   why:
-    'Kubernetes accepts a route to nowhere, and its visitors then get a 404 or a 503. A backend has to name a Service ' +
-    "and one of that Service's own ports; only ingress-nginx also takes a `targetPort`. A class without an " +
-    'IngressClass passes once any Ingress of that class has an address, and is only audited for controllers that ' +
-    'need no such object, such as Contour. An Ingress with no class gets a warning where every class belongs ' +
-    'to a controller that ignores it, such as ingress-nginx without `--watch-ingress-without-class`, and is otherwise ' +
-    'audited. An AWS load balancer needs a node port, unless an annotation, `--default-target-type` or EKS Auto Mode ' +
-    'makes the target type `ip`; a class with parameters passes. GKE needs one for a Service that turns off ' +
-    'network endpoint groups. A TLS Secret is reported ' +
-    'only for a near miss. Where the Gateway API is installed, an HTTPRoute also needs a listener that takes its ' +
-    'namespace and hostname, and a ReferenceGrant for a Service in another namespace. Routes that a controller owns ' +
-    'pass. At admission it warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet).',
+    'Kubernetes accepts a route that leads nowhere, and its visitors then get a 404 or a 503. A backend must name ' +
+    "a Service and one of that Service's own ports. Only ingress-nginx also accepts a `targetPort`.\n\n" +
+    'An Ingress whose class has no IngressClass passes once any Ingress of that class has an address. It is only ' +
+    'audited for controllers that need no IngressClass, such as Contour. An Ingress with no class gets a warning ' +
+    'if every class belongs to a controller that will ignore it, such as ingress-nginx without ' +
+    '`--watch-ingress-without-class`. Otherwise it is audited.\n\n' +
+    'An AWS load balancer needs a node port, unless an annotation, `--default-target-type` or EKS Auto Mode makes ' +
+    'the target type `ip`. A class with parameters passes. GKE needs a node port for a Service that turns off ' +
+    'network endpoint groups. A missing TLS Secret is reported only if another Secret was probably meant.\n\n' +
+    'If the Gateway API is installed, an HTTPRoute also needs a listener that accepts its namespace and hostname, ' +
+    'and a ReferenceGrant for a Service in another namespace. Routes that a controller owns pass. At admission ' +
+    'the rule warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet).',
   defaultMode: 'warn',
   isPrediction: true,
   options,

@@ -76,19 +76,21 @@ function* problemsOfWorkload(workload: Workload, around: PolicyScene, checkDns: 
 
 export const networkPolicy = defineRule({
   id: 'network-policy',
-  summary: "Finds NetworkPolicies that nearly select their Pods or peers, open a Service's port, or cut off DNS.",
+  summary:
+    "Finds NetworkPolicies with a mistyped selector, a Service's port in place of the Pod's, or no access to DNS.",
   why:
     'A NetworkPolicy has no status, so a mistake in one shows only as timeouts, or as Pods that stay unprotected. ' +
-    "Policies apply to the Pod's port, and one that opens the Service's port in its place lets nothing through. A " +
-    '`podSelector` that matches nothing is reported only for a typo or a workload of the same name, and a ' +
-    '`namespaceSelector` only where it names a Namespace by a label that it lacks, misspells its name, or asks ' +
-    "for the labels of an application's Pods. " +
-    'Rules for a direction that ' +
-    '`policyTypes` omits have no effect. Egress rules also cut off DNS, unless some policy allows it. As that policy may come ' +
-    'next, admission warns only where port 53 is open for TCP alone, or the only egress policy of a workload bears ' +
-    'its name. All the ' +
-    "NetworkPolicies of the namespace count together; those of a network add-on's own kinds are not read. " +
-    'At admission it warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet).',
+    "Policies apply to the Pod's port, so one that opens the Service's port instead lets nothing through. Rules " +
+    'for a direction that `policyTypes` omits have no effect.\n\n' +
+    'A `podSelector` that matches nothing is reported only if there is a typo or a workload of the same name. A ' +
+    '`namespaceSelector` is reported only if it names a Namespace by a label that the Namespace lacks, misspells ' +
+    "its name, or asks for the labels of an application's Pods.\n\n" +
+    'Egress rules also block DNS, unless some policy allows it. That policy may be applied next, so the webhook ' +
+    "warns only if port 53 is open for TCP alone, or if a workload's only egress policy is named after the " +
+    'workload.\n\n' +
+    "All the NetworkPolicies of the namespace are considered together. A network add-on's own kinds of policy are " +
+    'not read. At admission the rule warns only [with evidence of a ' +
+    'mistake](policy.md#objects-that-are-not-there-yet).',
   defaultMode: 'warn',
   isPrediction: true,
   options: z.strictObject({

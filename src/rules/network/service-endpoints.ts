@@ -67,15 +67,17 @@ export const serviceEndpoints = defineRule({
   summary:
     'Finds Services that will have no endpoints or send to the wrong port, and StatefulSets without their Service.',
   why:
-    'Kubernetes accepts a Service whatever it selects, and its clients then get refused connections or timeouts. ' +
-    'A selector that matches nothing is a warning where it was evidently meant for a workload: by a typo, by their ' +
-    "names, or by ports that no other Service serves. Otherwise the Pods may be an operator's, and it is only " +
-    'audited. Labels that Pods get as they run, such as `role: primary`, pass. A named `targetPort` has to be declared ' +
-    'with the same protocol. A numeric one does not, so it is reported only where the template never mentions it and ' +
-    "declares another that fits, or where the selector also takes in Pods that do not serve it. A StatefulSet's " +
-    'missing Service is a warning with several replicas or a likely candidate, and is audited otherwise. Services ' +
-    'without a selector, of type `ExternalName` or owned by a controller pass, as do workloads at zero replicas. ' +
-    'At admission it warns only [with evidence of a mistake](policy.md#objects-that-are-not-there-yet).',
+    'Kubernetes accepts a Service whatever it selects, and its clients then get refused connections or timeouts.\n\n' +
+    'A selector that matches nothing gets a warning if it was clearly meant for a workload, which shows in a ' +
+    'typo, in their names, or in ports that no other Service serves. Otherwise an operator may create the Pods ' +
+    'later, so it is only audited. Labels that Pods get while they run, such as `role: primary`, pass.\n\n' +
+    'A named `targetPort` must be declared by the Pods with the same protocol. A numeric one need not be ' +
+    'declared. It is reported only if the template never mentions it and declares another port that fits, or if ' +
+    'the selector also matches Pods that do not serve it.\n\n' +
+    'A StatefulSet whose Service is missing gets a warning if it has several replicas or another Service was ' +
+    'probably meant, and is audited otherwise. Services without a selector, of type `ExternalName` or owned by a ' +
+    'controller pass, as do workloads with zero replicas. At admission the rule warns only [with evidence of a ' +
+    'mistake](policy.md#objects-that-are-not-there-yet).',
   defaultMode: 'warn',
   isPrediction: true,
   options: z.strictObject({}),

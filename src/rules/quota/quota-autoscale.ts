@@ -88,10 +88,11 @@ function* checkQuota(change: ObjectChange<Quota>, context: AutoscaleContext): It
 
 export const quotaAutoscale = defineRule({
   id: 'quota-autoscale',
-  summary: 'Finds an HPA or ScaledObject whose maximum a ResourceQuota cannot hold.',
+  summary: 'Finds an HPA or ScaledObject whose maximum replicas do not fit in a ResourceQuota.',
   why:
-    'An autoscaler raises the replicas whatever the quota says, so the missing Pods show only under peak load. ' +
-    'Other workloads count as they run now, not at their own maximums. See [quotas](predictions.md#quotas).',
+    'An autoscaler raises the replicas whatever the quota allows, so you notice the missing Pods only under peak ' +
+    'load. Other workloads are counted at their current size, not at their own maximums. See ' +
+    '[quotas](predictions.md#quotas).',
   defaultMode: 'warn',
   seesInjections: true,
   options: z.strictObject({}),

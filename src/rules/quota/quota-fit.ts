@@ -12,14 +12,14 @@ import { workloadOverQuota } from './workload-fit.ts';
 
 export const quotaFit = defineRule({
   id: 'quota-fit',
-  summary:
-    'Finds replicas, scale-ups, Pods and resizes that a ResourceQuota cannot hold, or that omit what it demands.',
+  summary: 'Finds replicas, scale-ups, Pods and resizes that exceed a ResourceQuota or omit a value that it requires.',
   why:
-    'Kubernetes checks a quota only as each Pod is created, so it accepts a Deployment that will never be complete ' +
-    "and hides the reason in a ReplicaSet's events. A workload's own Pods are not charged twice, and a StatefulSet's " +
-    'claims are charged as well. Room that is about to be freed, or that the rest of the same release holds, gives a ' +
-    'warning at most, as does a Job that only has to queue. A quota that would break existing workloads gets a ' +
-    'warning naming them. See [quotas](predictions.md#quotas).',
+    'Kubernetes checks a quota only when each Pod is created. It therefore accepts a Deployment that will never ' +
+    "get all its Pods, and the reason shows only in a ReplicaSet's events. This rule adds up all replicas, and a " +
+    "StatefulSet's claims too. The workload's existing Pods are not counted twice.\n\n" +
+    'The finding is at most a warning if the missing room is about to be freed, if other workloads of the same ' +
+    'release hold it, or if a Job only has to run fewer Pods at once. A quota that would break existing workloads ' +
+    'gets a warning that names them. See [quotas](predictions.md#quotas).',
   defaultMode: 'enforce',
   seesInjections: true,
   isPrediction: true,

@@ -92,13 +92,15 @@ function noRoomForNextPeak(forecast: PodForecast, freed: () => Milli): Problem |
 
 export const quotaRollout = defineRule({
   id: 'quota-rollout',
-  summary: 'Finds updates whose rollout will deadlock or crawl on a ResourceQuota.',
+  summary: 'Finds updates whose rollout will be blocked or slowed by a ResourceQuota.',
   why:
-    'A rolling update runs old and new Pods side by side. With up to 3 replicas the default strategy may not stop ' +
-    'an old Pod before a new one is ready, so in a full quota it waits for ever; that is denied. Where it can get on ' +
-    'but new Pods are refused meanwhile, the ReplicaSet backs off for minutes, which gets a warning. So does a new ' +
-    'workload that leaves no room for its next rollout. The canary and blue-green updates of a ' +
-    '[Rollout](predictions.md#argo-rollouts) are followed too, and only warned of. See [quotas](predictions.md#quotas).',
+    'A rolling update runs old and new Pods side by side. With up to 3 replicas, the default strategy may not ' +
+    'stop an old Pod before a new one is ready, so in a full quota the rollout waits for ever. Such an update is ' +
+    'denied.\n\n' +
+    'If the rollout can proceed but some new Pods are refused on the way, the ReplicaSet waits for minutes before ' +
+    'it retries. That gets a warning, and so does a new workload that leaves no room for its next rollout. The ' +
+    'canary and blue-green updates of a [Rollout](predictions.md#argo-rollouts) are checked too, but only get ' +
+    'warnings. See [quotas](predictions.md#quotas).',
   defaultMode: 'enforce',
   seesInjections: true,
   isPrediction: true,

@@ -21,10 +21,12 @@ export const limitRange = defineRule({
   ...POLICY_BOUNDS,
   summary: "Finds Pods that a LimitRange or the policy's own bounds will refuse.",
   why:
-    'Kubernetes checks a LimitRange only when a Pod is created, so a Deployment that breaks one is accepted and gets ' +
-    "no Pods. A LimitRange's default can also make a Pod invalid: a limit below its request, or above the pod-level " +
-    'limit. Where several LimitRanges offer different defaults, Kubernetes picks one at random, and a workload is ' +
-    'denied only if every choice fails. A LimitRange that would break existing workloads gets a warning naming them.',
+    'Kubernetes checks a LimitRange only when a Pod is created, so a Deployment that breaks one is accepted and ' +
+    "gets no Pods. A LimitRange's default can also make a Pod invalid, by giving a container a limit below its " +
+    'request or above the pod-level limit.\n\n' +
+    'If several LimitRanges set different defaults, Kubernetes picks one at random, and a workload is denied only ' +
+    'if it fails with every one of them. A LimitRange that would break existing workloads gets a warning that ' +
+    'names them.',
   defaultMode: 'enforce',
   seesInjections: true,
   needs: ['LimitRange', ...WORKLOAD_KINDS],

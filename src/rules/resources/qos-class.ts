@@ -89,10 +89,11 @@ function explain(
 
 export const qosClass = defineRule({
   id: 'qos-class',
-  summary: 'Requires a least quality-of-service class.',
+  summary: 'Requires a minimum quality-of-service (QoS) class.',
   why:
-    'Under pressure a Node evicts BestEffort Pods first and Guaranteed ones last. The class is computed from the ' +
-    'spec after all defaults, since a client can send any status. Where `spec.resources` is present, it alone decides.',
+    'A Node under pressure evicts BestEffort Pods first and Guaranteed Pods last. The class is computed from the ' +
+    "Pod's spec after all defaults are applied. It is not read from the status, which a client can set to " +
+    'anything. If the Pod has `spec.resources`, that field alone decides the class.',
   defaultMode: 'enforce',
   seesInjections: true,
   options: z.strictObject({
@@ -102,7 +103,7 @@ export const qosClass = defineRule({
       .default(false)
       .describe(
         'With a minimum of Guaranteed, fills the missing values that reach it: a limit equal to the request, or ' +
-          'for both the limit (else the request) of resource-defaults. No stated value is changed.',
+          'for both the limit (else the request) of resource-defaults. Values that the Pod sets are never changed.',
       ),
   }),
   needs: ['LimitRange'],

@@ -12,11 +12,13 @@ export const resourceDefaults = defineRule({
   id: 'resource-defaults',
   summary: 'Fills in the requests and limits that containers leave out.',
   why:
-    'The scheduler takes a container without requests to need nothing, and the kubelet evicts it first. ' +
-    "A LimitRange's default wins over these. A default limit rises to an explicit request, and defaults stay inside " +
-    'every bound; one that would make the Pod invalid is left out. Containers under a pod-level budget get no cpu or ' +
-    'memory defaults. An init container gets no more than the Pod costs without it, so one beside a 10m container ' +
-    'requests 10m. Added requests take room on Nodes and in quotas.',
+    'The scheduler assumes that a container without requests needs nothing, and the kubelet evicts it first. This ' +
+    'rule adds the missing values. Added requests take up room on Nodes and in quotas.\n\n' +
+    "A LimitRange's default takes precedence over these defaults. A default limit is raised to the container's " +
+    'own request if that is higher. Defaults stay within every minimum and maximum, and one that would make the ' +
+    'Pod invalid is left out. Containers in a Pod with pod-level resources get no cpu or memory defaults. An init ' +
+    'container gets no more than the Pod requests without it: beside a container that requests 10m, it requests ' +
+    '10m.',
   defaultMode: 'enforce',
   options: z.strictObject({
     requests: fillableQuantities()

@@ -46,13 +46,13 @@ function* mistakesOf(label: string, path: Path, stated: Resources, maxCores: num
 
 export const resourceUnits = defineRule({
   id: 'resource-units',
-  summary: 'Finds slips of unit, such as `memory: 512m` or `cpu: 500`.',
+  summary: 'Finds mistakes in units, such as `memory: 512m` or `cpu: 500`.',
   why:
     '`512m` of memory is half a byte, `512` is 512 bytes, and `cpu: 500` is 500 cores. Kubernetes accepts all three, ' +
-    'and the Pod then never starts. Memory and storage below 64Ki count as slips.',
+    'and the Pod then never starts. Memory and storage below 64Ki count as mistakes.',
   defaultMode: 'warn',
   options: z.strictObject({
-    suspectCores: z.int().min(2).default(100).describe('Whole numbers of cores from this one up count as slips.'),
+    suspectCores: z.int().min(2).default(100).describe('Whole numbers of cores from this one up count as mistakes.'),
   }),
   needs: [],
   on: ['resize'],

@@ -18,9 +18,10 @@ export const namespaceBaseline = defineRule({
   id: 'namespace-baseline',
   summary: 'Finds namespaces with no ResourceQuota or no NetworkPolicy.',
   why:
-    'A new namespace has no bounds on what it takes and none on who reaches it. Only `check` and `scan` apply this ' +
-    'rule, since a namespace has to exist before anything in it. It does not look at what the objects say. Where a ' +
-    "network add-on's own policies do the job, take NetworkPolicy out of `require`.",
+    'Nothing limits the resources that a new namespace uses, or who can connect to its Pods. Only `check` and ' +
+    '`scan` apply this rule, because a namespace has to exist before anything in it. The rule checks only that ' +
+    "the objects exist, not what they contain. If a network add-on's own policies do the job, take NetworkPolicy " +
+    'out of `require`.',
   defaultMode: 'audit',
   options: z.strictObject({
     require: z

@@ -98,10 +98,11 @@ export const runtimeFailure = defineRule({
   id: 'runtime-failure',
   summary: 'Explains Pods that are OOMKilled, crash-looping, Pending or never ready, and workloads in FailedCreate.',
   why:
-    'The cause of such a failure is spread over container states, conditions and the Events of other objects. This ' +
-    'gathers it into one finding per workload and cause, with the next step. Only `check` and `scan` apply the rule, ' +
-    'and it never denies. In `check` it reads the status in the files or the state, and is silent about a manifest ' +
-    'that changes the template or the count, which may be the cure.',
+    'The cause of such a failure is spread over container states, conditions and the Events of other objects. ' +
+    'This rule gathers it into one finding per workload and cause, with the next step to take. Only `check` and ' +
+    '`scan` apply the rule, and it never denies. `check` reads the status from the files or the cluster state. It ' +
+    'reports nothing for a manifest that changes the template or the number of Pods, because that change may be ' +
+    'the fix.',
   defaultMode: 'warn',
   options,
   needs: NEEDS,

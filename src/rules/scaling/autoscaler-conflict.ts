@@ -27,7 +27,7 @@ const options = z.strictObject({
     .boolean()
     .default(false)
     .describe(
-      'Pass a VPA beside a cpu or memory target that is an absolute value, which changed requests do not move.',
+      'Allows a VPA beside a cpu or memory target that is an absolute value, and so does not depend on requests.',
     ),
 });
 
@@ -149,14 +149,15 @@ function* checkVertical({ record }: ObjectChange<VerticalPodAutoscaler>, context
 
 export const autoscalerConflict = defineRule({
   id: 'autoscaler-conflict',
-  summary: 'Finds two of HPA, ScaledObject and VPA that steer the same thing.',
+  summary: 'Finds HPAs, ScaledObjects and VPAs that work against each other.',
   why:
-    'Two autoscalers on one workload undo each other. A VPA that sets cpu or memory requests moves the measure of an ' +
-    'HPA or ScaledObject on the same resource; one that only recommends, or controls the other resource, passes. The ' +
-    'HPA that KEDA manages for a ScaledObject, or is told to take over, is no conflict. Two autoscalers on ' +
-    'different workloads both stop with `AmbiguousSelector` if the selector of one workload matches the Pods of the ' +
-    'other, which is a warning in every mode. In `enforce` a second ' +
-    'autoscaler of replicas or a second VPA is denied, so delete the old one first when you replace or rename it.',
+    "Two autoscalers on one workload undo each other's changes. A VPA that sets cpu or memory requests changes " +
+    'the utilization that an HPA or ScaledObject measures for the same resource. A VPA that only recommends, or ' +
+    'that controls the other resource, passes. The HPA that KEDA manages for a ScaledObject, or is told to take ' +
+    'over, is not a conflict.\n\n' +
+    'If the selector of one workload matches the Pods of another, the autoscalers of both stop with ' +
+    '`AmbiguousSelector`. That is a warning in every mode. In `enforce`, a second HPA or ScaledObject, or a ' +
+    'second VPA, on one workload is denied, so delete the old one first when you replace or rename it.',
   defaultMode: 'warn',
   options,
   needs: NEEDS,

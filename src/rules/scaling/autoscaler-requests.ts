@@ -78,14 +78,15 @@ function* check({ record }: ObjectChange<Autoscaler>, context: RequestContext): 
 
 export const autoscalerRequests = defineRule({
   id: 'autoscaler-requests',
-  summary: 'Finds utilization targets over containers that have no such request.',
+  summary: 'Finds autoscalers that measure the utilization of a resource which a container does not request.',
   why:
-    'Utilization is use divided by request. If one container or sidecar has no request, the HPA shows `<unknown>` and ' +
-    "does not scale on that metric. That includes the Pods of other workloads which the target's selector matches. " +
-    'The template is judged with what it will get from its limits, a LimitRange, ' +
-    "pod-level resources and `resource-defaults`. KEDA's own webhook reads the template and cannot see the defaults that " +
-    'Plimsoll gives to Pods: under a cpu or memory trigger, write the request into the template or a LimitRange. ' +
-    'This rule never denies, since the request may come with a later object.',
+    'Utilization is usage divided by the request. If one container or sidecar has no request, the HPA shows ' +
+    "`<unknown>` and does not scale on that metric. This includes the Pods of other workloads that the target's " +
+    'selector matches. The rule counts the requests that the Pods will get from their limits, a LimitRange, ' +
+    'pod-level resources and `resource-defaults`.\n\n' +
+    "KEDA's own webhook reads the template and cannot see the defaults that Plimsoll gives to Pods. With a cpu or " +
+    'memory trigger, write the request into the template or a LimitRange. This rule never denies, because an ' +
+    'object that is applied later may supply the request.',
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,

@@ -47,8 +47,12 @@ function describeLabels(pools: readonly Pool[]): string {
 
 export const dedicatedNodes = defineRule({
   id: 'dedicated-nodes',
-  summary: "Keeps a pool's namespaces on its Nodes, and everyone else off them.",
-  why: "A toleration permits a Node but does not attract to it, and anyone can write one. Pods of the pool's namespaces get the toleration and a required node affinity, which narrows each term that they have. Other Pods may neither tolerate the taint nor name one of the Nodes. DaemonSets are never patched, since their Pods are pinned to Nodes already. You label and taint the Nodes yourself.",
+  summary: 'Keeps chosen namespaces on their own pool of Nodes, and all other namespaces off it.',
+  why:
+    'A toleration allows a Pod onto a Node but does not send it there, and anyone can write one. This rule gives ' +
+    "the Pods of a pool's namespaces the toleration and a required node affinity, which it adds to each affinity " +
+    'term that they already have. Other Pods may neither tolerate the taint nor name one of the Nodes. DaemonSets ' +
+    'are never patched, because their Pods are already pinned to Nodes. You label and taint the Nodes yourself.',
   defaultMode: 'enforce',
   options: z.strictObject({
     pools: z

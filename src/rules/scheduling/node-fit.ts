@@ -31,8 +31,13 @@ function judgeBy({ schedulers, nodePools }: FitOptions, cluster: SchedulingView)
 
 export const nodeFit = defineRule({
   id: 'node-fit',
-  summary: 'Finds Pods that no Node will take, for its labels, taints, cordon or room.',
-  why: 'Kubernetes accepts such a Pod and leaves it Pending, with an event that names neither the label nor the taint. This applies the same filters to all replicas, and to the first new Pod of a rollout. Room that preemption or terminating Pods will free counts as free, and so do the Nodes that [an autoscaler](predictions.md#node-autoscalers) can add. It never denies, because a Pending Pod is what makes an autoscaler add a Node.',
+  summary: 'Finds Pods that no Node can run because of labels, taints, a cordon or a lack of resources.',
+  why:
+    'Kubernetes accepts such a Pod and leaves it Pending, with an event that names neither the label nor the ' +
+    "taint. This rule applies the scheduler's filters to all replicas, and to the first new Pod of a rollout. It " +
+    'counts the room that preemption or terminating Pods will free, and the Nodes that [an ' +
+    'autoscaler](predictions.md#node-autoscalers) can add. It never denies, because a Pending Pod is what makes ' +
+    'an autoscaler add a Node.',
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,

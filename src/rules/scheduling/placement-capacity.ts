@@ -45,8 +45,15 @@ function judgeIn(context: SchedulingRuleContext): PlacementJudge {
 
 export const placementCapacity = defineRule({
   id: 'placement-capacity',
-  summary: 'Finds replicas that anti-affinity, Pod affinity, a topology spread or a host port leaves without a Node.',
-  why: "Three replicas that must sit in different zones need three zones, and their rolling update needs a fourth unless an old Pod may stop first. This places the replicas one by one under the scheduler's filters, among the Pods that run. A new or grown Deployment is also warned if host ports or anti-affinity leave no place for its next rollout. It counts the Nodes that [an autoscaler](predictions.md#node-autoscalers) can add, takes `nodePools` and `schedulers` from `node-fit`, and never denies.",
+  summary:
+    'Finds replicas that cannot be scheduled because of Pod affinity, anti-affinity, topology spread or a host ' +
+    'port.',
+  why:
+    'Three replicas that must run in different zones need three zones, and their rolling update needs a fourth ' +
+    'unless an old Pod may stop first. This rule simulates scheduling the replicas one by one beside the running ' +
+    'Pods. A new or scaled-up Deployment also gets a warning if host ports or anti-affinity leave no Node for its ' +
+    'next rollout. The rule counts the Nodes that [an autoscaler](predictions.md#node-autoscalers) can add, uses ' +
+    'the `nodePools` and `schedulers` options of `node-fit`, and never denies.',
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,

@@ -74,8 +74,12 @@ function sharedLabels(template: Pod, { metadata: { labels } }: Pod): StringMap {
 
 export const replicaSpread = defineRule({
   id: 'replica-spread',
-  summary: 'Finds several replicas that may all land on one Node.',
-  why: "By default the scheduler accepts a difference of three Pods between Nodes, so one Node's failure can take every replica. In `enforce` the Pods get a soft spread over Nodes, and over zones if every Node has one. A soft spread never keeps a Pod Pending. Templates with a spread, an affinity or anti-affinity to themselves, or a host port are left alone.",
+  summary: 'Finds workloads whose replicas may all be scheduled on one Node.',
+  why:
+    'By default the scheduler accepts a difference of three Pods between Nodes, so the failure of one Node can ' +
+    'take down every replica. In `enforce`, the Pods get a soft topology spread constraint (`ScheduleAnyway`) ' +
+    'over Nodes, and over zones if every Node has one. A soft constraint never keeps a Pod Pending. Templates are ' +
+    'left alone if they have a spread constraint, an affinity or anti-affinity to their own Pods, or a host port.',
   defaultMode: 'audit',
   options: z.strictObject({
     minReplicas: z

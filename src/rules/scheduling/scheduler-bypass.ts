@@ -32,8 +32,14 @@ function overreachOf(toleration: Toleration): { what: string; harm: string } | u
 
 export const schedulerBypass = defineRule({
   id: 'scheduler-bypass',
-  summary: 'Finds a nodeName set by hand, and tolerations of everything or of the control plane.',
-  why: 'A Pod with `nodeName` skips the scheduler: it ignores cordons and NoSchedule taints, and fails instead of waiting when the Node is full. A Pod that tolerates everything returns to the Node that is being drained. DaemonSets may tolerate what they like. A Pod gets one warning about its tolerations and the rest are audited. All are audited for an add-on of the class `system-cluster-critical` or `system-node-critical`. `enforce` denies each of them, whatever the class; with `strict: false` it denies only what would get a warning.',
+  summary: 'Finds a nodeName set by hand, and Pods that tolerate every taint or the control plane.',
+  why:
+    'A Pod with `nodeName` skips the scheduler: it ignores cordons and NoSchedule taints, and fails instead of ' +
+    'waiting when the Node is full. A Pod that tolerates every taint can return to the Node that is being ' +
+    'drained. DaemonSets may tolerate anything.\n\n' +
+    'A Pod gets one warning about its tolerations, and any further findings are audited. For an add-on with the ' +
+    'PriorityClass `system-cluster-critical` or `system-node-critical`, all of them are audited. `enforce` denies ' +
+    'each of them, whatever the class. With `strict: false` it denies only what would get a warning.',
   defaultMode: 'warn',
   options: z.strictObject({
     allowControlPlane: z

@@ -76,11 +76,11 @@ export const containerStart = defineRule({
 - **Commands:** a flag or a whole command line in place of the program, also in an exec probe or a \`postStart\` hook.
 - **Mounts:** a volume over \`/\`; a ConfigMap or Secret over \`/etc\`; a file inside such a volume; a \`subPathExpr\` with an unset variable; an \`emptyDir\` medium that is unknown or lacks its huge pages.
 - **A folder in place of a file:** a mount that is named like one of its files and has no \`subPath\`, or a \`subPath\` that names no file while another file is left unmounted. Such a container starts only if its image has no file at that path.
-- **A ConfigMap or Secret at \`/run\` or \`/run/secrets\`:** most images link \`/var/run\` to \`/run\`, and the API token or another volume then cannot be mounted inside it. A Pod that gets no token passes, also where the policy takes it, and so does a workload with a ready Pod that has both mounts.
+- **A ConfigMap or Secret at \`/run\` or \`/run/secrets\`:** most images link \`/var/run\` to \`/run\`, and the API token or another volume then cannot be mounted inside it. A Pod that gets no token passes, also where the policy removes it, and so does a workload with a ready Pod that has both mounts.
 - **One port in two containers,** which share the Pod's network. It passes where one seems to be only a declaration, as in a worker with the server's image, where a container names a single address for it, or where a ready Pod of the workload has both.
 - **Probes:** a \`host\` on loopback, which is the Node's; a port that is declared only for UDP, except for services such as DNS that mostly listen on TCP too; \`/healthz\` or \`/readyz\` on another port than an operator's \`--health-probe-bind-address\` names.
-- **The Pod:** a sysctl that holds for the whole Node; a hostname above 64 characters under \`setHostnameAsFQDN\`; an \`os\` that none of its Nodes runs.
-- **\`nodeName\`:** a Node that does not exist, does not match, has a NoExecute taint, or lacks the room or the host port. Its kubelet fails the Pod at once, and a controller then makes one after another.
+- **The Pod:** a sysctl that applies to the whole Node; a hostname above 64 characters under \`setHostnameAsFQDN\`; an \`os\` that none of its Nodes runs.
+- **\`nodeName\`:** a Node that does not exist, does not match, has a NoExecute taint, or lacks the room or the host port. Its kubelet fails the Pod at once, and a controller then creates one Pod after another.
 
 It does not look into images or at a kubelet's settings. So it cannot tell an image that runs as root, a missing program or tag, or an unsafe sysctl that the kubelet does not allow. It never denies.`,
   defaultMode: 'warn',

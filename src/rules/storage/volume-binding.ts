@@ -187,12 +187,12 @@ export const volumeBinding = defineRule({
   id: 'volume-binding',
   summary: 'Finds claims that will get no volume, and volumes that no Node of the Pod can reach.',
   why:
-    'Kubernetes accepts such a claim, and it stays Pending with its Pods. This follows PVCs, claim templates and ' +
-    "ephemeral volumes to a volume that fits or a StorageClass that makes one. It then adds the volume's node " +
-    "affinity and zone, or the class's `allowedTopologies`, to the filters of `node-fit` and `placement-capacity`, " +
-    'with the same autoscalers, `nodePools` and `schedulers`. It also finds a `csi` volume whose driver is missing, ' +
-    "and a driver that is not registered on the Pod's Nodes. " +
-    'See [volumes](predictions.md#volumes). It never denies.',
+    'Kubernetes accepts such a claim, and it stays Pending together with its Pods. For each PVC, claim template ' +
+    'and ephemeral volume, this rule looks for a PersistentVolume that fits or a StorageClass that provisions ' +
+    'one. It then checks scheduling as `node-fit` and `placement-capacity` do, with the same autoscalers, ' +
+    "`nodePools` and `schedulers`, and also with the volume's node affinity and zone or the class's " +
+    '`allowedTopologies`. It also finds a `csi` volume whose driver is missing, and a driver that is not ' +
+    "registered on the Pod's Nodes. See [volumes](predictions.md#volumes). It never denies.",
   defaultMode: 'warn',
   seesInjections: true,
   isPrediction: true,
