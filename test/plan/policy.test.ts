@@ -442,7 +442,7 @@ describe('the scope', () => {
       matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['cni'] }],
     };
     const state = [within('cni', workers(1)), mutator('mutate.plimsoll.dev', { namespaceSelector })];
-    expect((await planFor(state, {}, { namespace: ['cni'] })).text).toContain('keeps cni from the webhook');
+    expect((await planFor(state, {}, { namespace: ['cni'] })).text).toContain('excludes cni from the webhook');
   });
 
   test('says so where no Node has the pool label, and shows no empty pool', async () => {

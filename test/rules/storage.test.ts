@@ -51,7 +51,7 @@ describe('at admission', () => {
 
   test('a volume that nearly fits is evidence of a mistake', () => {
     expect(said(claim('local'), volume('small', 'local', '1Gi'))).toEqual([
-      expect.stringMatching(/"small" holds 1Gi .*, unless a volume comes later$/),
+      expect.stringMatching(/"small" holds only 1Gi .*, unless a volume comes later$/),
     ]);
   });
 
