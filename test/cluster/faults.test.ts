@@ -189,6 +189,17 @@ test('fresh reads share a connection, and survive its having been closed', async
   expect(await read()).toEqual(['a']);
 });
 
+test("a proxy's Keep-Alive header does not shorten the time that the next request may stay silent", async () => {
+  const hinting: Handler = (response, query) => listOf([])(response.setHeader('Keep-Alive', 'timeout=2'), query);
+  const script = { lists: [hinting], watches: [silence] };
+  // Node leaves a socket's timeout alone where the request's equals that of the pool.
+  const { fresh } = await faultyCluster(script, { requestSilenceMs: 60_000 });
+  const read = async () => names(await fresh.read({ kind: 'LimitRange', namespace: 'shop' }, patient));
+  await read();
+  script.lists[0] = (response, query) => void setTimeout(() => listOf([range('a')])(response, query), 1500);
+  expect(await read()).toEqual(['a']);
+});
+
 test('stop closes the watch and makes no further request', async () => {
   let closed = false;
   const watch: Handler = (response) => response.on('close', () => (closed = true)).flushHeaders();

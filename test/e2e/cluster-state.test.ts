@@ -5,6 +5,7 @@ import { ApiServer } from '../../src/cluster/api-server.ts';
 import { Credentials } from '../../src/cluster/credentials.ts';
 import { openWatch, PAGE_SIZE } from '../../src/cluster/list-watch.ts';
 import { KINDS, toRecord, type KindName } from '../../src/snapshot/kinds.ts';
+import { SlimRevision } from '../../src/snapshot/past-revision.ts';
 import { must, ref } from '../support/api-client.ts';
 import { connect, names } from '../support/connections.ts';
 import { eventually } from '../support/eventually.ts';
@@ -50,6 +51,37 @@ describeCluster('cluster state', () => {
     await must(api.create(limitRange(namespace, 'other')));
     await must(api.delete(listed));
     await eventually(() => expect(names(snapshot.list('LimitRange', namespace))).toEqual(['other']));
+  });
+
+  test('old ReplicaSets are kept slim, from a list or a watch, and say what the stored objects say', async () => {
+    const namespace = await cluster.newNamespace();
+    const release = (version: number) => ({
+      ...ref('apps/v1', 'Deployment', namespace, 'web'),
+      spec: {
+        replicas: 0,
+        selector: { matchLabels: { app: 'web' } },
+        template: {
+          metadata: { labels: { app: 'web', version: `v${version}` }, annotations: { checksum: `c${version}` } },
+          spec: { containers: [{ name: 'app', image: `web:${version}`, resources: { requests: { cpu: version } } }] },
+        },
+      },
+    });
+    const stored = async () =>
+      (await must(api.request('GET', `/apis/apps/v1/namespaces/${namespace}/replicasets`))).items;
+    const rollOut = async (version: number) => {
+      await must(version === 1 ? api.create(release(version)) : api.replace(release(version)));
+      await eventually(async () =>
+        expect((await stored()).filter((one) => one.status.observedGeneration)).toHaveLength(version),
+      );
+    };
+    for (const version of [1, 2, 3]) await rollOut(version);
+    const { settled, snapshot } = connect({ kubeconfig, kinds: ['ReplicaSet'] });
+    await settled;
+    await rollOut(4);
+
+    const expected = (await stored()).map((one) => toRecord('ReplicaSet', one));
+    await eventually(() => expect(snapshot.list('ReplicaSet', namespace).map((one) => ({ ...one }))).toEqual(expected));
+    expect(snapshot.list('ReplicaSet', namespace).filter((one) => one instanceof SlimRevision)).toHaveLength(3);
   });
 
   test('reads more objects than a page holds', async () => {
