@@ -9,6 +9,8 @@ import { SMALL } from './small-cluster.ts';
 const EVENTS_PER_SECOND = 200;
 const ONE_SCAN = ['--scan-lease=shop/bench', '--scan-interval=3600', '--scan-reports=none'];
 const PLACED_SAMPLES = 50;
+/** What docs/performance.md advises for the largest clusters. */
+const LARGE_LIMIT_MIB = 768;
 /** At full size. */
 const TARGETS = { startSeconds: 25, pauseMs: 100, peakMiB: 500 };
 
@@ -74,6 +76,7 @@ export async function scale(node: string, shares: number[], load: Load): Promise
     const server = await startOnSimulation(node, share, {
       eventsPerSecond: EVENTS_PER_SECOND * share,
       flags: ONE_SCAN,
+      ...(share > 0.5 && { limitMiB: LARGE_LIMIT_MIB }),
     });
     const figures = await figuresOf(server, small, load);
     await server.stop();

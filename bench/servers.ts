@@ -51,6 +51,8 @@ export interface PlimsollOptions {
   /** The executable, which by default is this checkout's. */
   readonly main?: string;
   readonly flags?: readonly string[];
+  /** The container's memory limit, which by default is the chart's. */
+  readonly limitMiB?: number;
 }
 
 interface SimulationOptions extends PlimsollOptions {
@@ -103,7 +105,7 @@ export async function startFloor(node: string, patch = ''): Promise<Server> {
 export async function startPlimsoll(
   node: string,
   kubeconfig: string,
-  { name = 'Plimsoll', main = MAIN, flags = [] }: PlimsollOptions = {},
+  { name = 'Plimsoll', main = MAIN, flags = [], limitMiB = 512 }: PlimsollOptions = {},
 ): Promise<Plimsoll & Pick<Simulation, 'scanned'>> {
   const [port, opsPort] = await freePorts(2);
   const options = {
@@ -116,8 +118,8 @@ export async function startPlimsoll(
   };
   const server = launch(name, defined(port), [
     node,
-    // As the chart sets them, for its default memory limit.
-    '--max-old-space-size=333',
+    // As the chart sets them.
+    `--max-old-space-size=${Math.round(limitMiB * 0.65)}`,
     '--max-semi-space-size=8',
     main,
     'serve',
