@@ -61,7 +61,7 @@ function report(name: string, suite: Suite, trials: Trial[], seconds: number) {
     console.log(`    ${share(unwarnedDelays.length, worked)} were delayed with no warning`);
   if (trials.some(({ harmed }) => harmed !== undefined))
     console.log(`    ${trials.filter(({ harmed }) => harmed).length} ended with fewer ready Pods under Plimsoll`);
-  for (const line of suite.summarize?.(trials) ?? []) console.log(`  ${line}`);
+  for (const line of suite.furtherLines?.(trials) ?? []) console.log(`  ${line}`);
   for (const complaint of complaints) console.log(`  FAILED: ${complaint}`);
   if (complaints.length > 0) process.exitCode = 1;
 }

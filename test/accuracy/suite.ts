@@ -38,7 +38,7 @@ export interface Suite {
   /** Extra flags, for a suite that gets a control plane of its own. */
   flags?: Record<string, string[]>;
   /** Further lines for the report. */
-  summarize?(trials: Trial[]): string[];
+  furtherLines?(trials: Trial[]): string[];
   /** Runs one scenario for each seed. */
   run(cluster: TestCluster, seeds: number[]): Promise<Trial[]>;
   /** For a suite that compares more than a verdict. It replaces the usual report. */

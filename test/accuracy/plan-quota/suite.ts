@@ -151,7 +151,7 @@ async function runBatch(cluster: TestCluster, stage: Stage, seeds: number[]) {
   }
 }
 
-function summarize(trials: Trial[]) {
+function furtherLines(trials: Trial[]) {
   const all = trials as QuotaTrial[];
   const [printed, smaller] = [
     all.filter(({ details }) => details.percent === 100),
@@ -176,7 +176,7 @@ export const suite: Suite = {
   size: 200,
   falseAlarmFrom: 'deny',
   leastFound: 1,
-  summarize,
+  furtherLines,
   async run(cluster, seeds) {
     const stage = await openStage(cluster, seeds.map(generate));
     try {
