@@ -315,7 +315,7 @@ test('a hostPath is left behind, and an emptyDir is lost', () => {
     { name: 'tmp', emptyDir: {} },
   ];
   expect(planOf([...ROOMY, ...deployment('web', ['a'], { ...requesting(1), volumes })], ['a']).localData).toMatchObject(
-    [{ message: 'it loses what is in emptyDir "tmp", and leaves behind what is in hostPath "logs"' }],
+    [{ message: 'it loses the data in emptyDir "tmp", and leaves behind the data in hostPath "logs"' }],
   );
 });
 

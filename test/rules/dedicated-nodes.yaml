@@ -25,7 +25,7 @@ cases:
     options: { pools: [*mine] }
     pod: *app
     findings:
-      - 'patch: the policy runs namespace "default" on pool "payments"; write or accept a toleration of dedicated=payments:NoSchedule and a node affinity to pool=payments'
+      - 'patch: the policy runs namespace "default" on pool "payments"; add a toleration of dedicated=payments:NoSchedule and a node affinity to pool=payments yourself, or let the policy do it'
     patched:
       spec:
         tolerations: [{ key: node.kubernetes.io/not-ready }, { key: node.kubernetes.io/unreachable }, *toleration]
@@ -42,7 +42,7 @@ cases:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms: [{ matchExpressions: [*zoneA] }, {}, { matchExpressions: [*fast] }]
     findings:
-      - 'patch: the policy runs namespace "default" on pool "payments"; write or accept a node affinity to pool=payments'
+      - 'patch: the policy runs namespace "default" on pool "payments"; add a node affinity to pool=payments yourself, or let the policy do it'
     patched:
       spec:
         affinity:
@@ -57,7 +57,7 @@ cases:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchExpressions: [*zoneA] }] }
     findings:
-      - 'patch: the policy runs namespace "default" on pool "payments" or "gpu"; write or accept a toleration of dedicated=payments:NoSchedule and gpu:NoSchedule and a node affinity to pool=payments or gpu=yes'
+      - 'patch: the policy runs namespace "default" on pool "payments" or "gpu"; add a toleration of dedicated=payments:NoSchedule and gpu:NoSchedule and a node affinity to pool=payments or gpu=yes yourself, or let the policy do it'
     patched:
       spec:
         affinity:

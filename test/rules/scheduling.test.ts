@@ -5,6 +5,7 @@ import { hasLabels } from '../../src/kube/core/selector.ts';
 import { selectsNode } from '../../src/kube/objects/node.ts';
 import { pod } from '../../src/kube/pod/pod.ts';
 import { confine } from '../../src/rules/scheduling/confinement.ts';
+import { explain } from '../../src/rules/scheduling/wording.ts';
 import { FeasibleNodes } from '../../src/simulate/scheduler/feasible-nodes.ts';
 import { toRecord } from '../../src/snapshot/kinds.ts';
 import { Random } from '../support/random.ts';
@@ -102,4 +103,15 @@ test('Pods share a list of Nodes only where their tolerations open the same ones
     'plain,gpu,cordoned',
   ]);
   expect(opened('other')).toBe(opened());
+});
+
+test('between equal causes, the field of a finding does not follow the alphabet of the wording', () => {
+  const rejections: any[] = [
+    { nodes: 2, reason: { code: 'host-port', port: { port: 80, protocol: 'TCP' } } },
+    { nodes: 2, reason: { code: 'max-skew', index: 0, topologyKey: 'zone', maxSkew: 1, minDomains: 1, domains: 2 } },
+  ];
+  expect(explain(rejections, NAMESPACE)).toMatchObject({
+    text: '2 Nodes would exceed maxSkew 1 over zone and 2 have host port 80/TCP in use',
+    path: ['spec', 'topologySpreadConstraints', 0],
+  });
 });

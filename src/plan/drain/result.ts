@@ -58,7 +58,7 @@ function remedyForGap(owner: Owner, { census }: Before): string {
 
 function detailsOfLocalData(volumes: readonly LocalVolume[]): Details {
   const clause = (verb: string, some: readonly LocalVolume[]): string[] =>
-    some.length === 0 ? [] : [`${verb} what is in ${nameSome(some.map(({ name, type }) => `${type} "${name}"`))}`];
+    some.length === 0 ? [] : [`${verb} the data in ${nameSome(some.map(({ name, type }) => `${type} "${name}"`))}`];
   const deleted = volumes.filter(({ type }) => type !== 'hostPath');
   const left = volumes.filter(({ type }) => type === 'hostPath');
   return {

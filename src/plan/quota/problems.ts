@@ -42,7 +42,7 @@ function tooSmall({ limit: { quota, key, hard }, totals, least }: Need): QuotaPr
   const [stage, occasion = 'when rollouts, autoscalers and CronJobs coincide'] =
     OCCASIONS.find(([one]) => totals[one] > hard) ?? [];
   const [allowed, needed] = [hard, totals[stage ?? 'peak']].map((amount) => formatQuantity(amount, key));
-  const message = `ResourceQuota "${quota.name}" allows ${allowed} of ${key}, but the need is ${needed} ${occasion}.`;
+  const message = `ResourceQuota "${quota.name}" allows ${allowed} of ${key}, but ${needed} is needed ${occasion}.`;
   return [{ code: 'quota-too-small', message, isCured: true }];
 }
 

@@ -106,7 +106,7 @@ spec:
     yield {
       path: ['spec', tolerations.length > 0 ? 'tolerations' : 'affinity'],
       message: `the policy runs namespace "${subject.namespace}" on ${named(pools)}`,
-      remedy: `write or accept ${joinWords(added)}`,
+      remedy: `add ${joinWords(added)} yourself, or let the policy do it`,
       edits: [...tolerations, ...affinity],
     };
   },
