@@ -30,9 +30,9 @@ describe('a quota that is there', () => {
   });
 
   test.each([
-    ['500m', 'the need is 1 today'],
-    ['1', 'the need is 2 during the largest rollout'],
-    ['3', 'the need is 4 with every autoscaler at its maximum'],
+    ['500m', '1 is needed today'],
+    ['1', '2 is needed during the largest rollout'],
+    ['3', '4 is needed with every autoscaler at its maximum'],
     ['4', 'when rollouts, autoscalers and CronJobs coincide'],
   ])('of %s is trouble: %s', async (hard, said) => {
     const { problems } = await plan({ state: [quota({ cpu: hard }), web, hpa(web, 4)] });
