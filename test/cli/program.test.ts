@@ -33,5 +33,5 @@ test("one rule is shown with its options and its example's findings", () => {
 });
 
 test('a rule names a page of the manual without Markdown', () => {
-  expect(plimsoll('rules quota-fit').stdout).toMatch(/See\sdocs\/quotas\.md\./);
+  expect(plimsoll('rules quota-fit').stdout).toMatch(/See\sdocs\/predictions\.md#quotas\./);
 });
