@@ -5,6 +5,7 @@ import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
 import { ListSplitter } from './list-splitter.ts';
+import { Pages } from './pages.ts';
 
 export const PAGE_SIZE = 250;
 
@@ -40,16 +41,24 @@ interface ListRequest extends Read {
   readonly forRecords?: boolean;
 }
 
-/** The largest lists. No record of theirs rests on who wrote which field, and only `managedFields` has a `fieldsV1`. */
-const WITHOUT_FIELD_SETS: ReadonlySet<KindName> = new Set(['Pod', ...NATIVE_WORKLOAD_KINDS]);
+/** No record of theirs rests on who wrote which field, and nothing in them but `managedFields` has a `fieldsV1`. */
+const LONGEST_LISTS: ReadonlySet<KindName> = new Set(['Pod', ...NATIVE_WORKLOAD_KINDS]);
+/** The API server writes it ahead of the items of a built-in kind. */
+const CONTINUE_TOKEN = /"continue":"([\w-]+)"/;
 
 async function visitPage(
   response: IncomingMessage,
   splitter: ListSplitter,
   visit: (object: RawObject) => void,
+  onToken: ((token: string) => void) | undefined,
 ): Promise<Page | null> {
+  let isFirst = true;
   for await (const chunk of response as AsyncIterable<Buffer>) {
-    for (const item of splitter.take(chunk)) visit(parseJson(item.toString()) as RawObject);
+    const items = splitter.take(chunk);
+    const token = isFirst ? CONTINUE_TOKEN.exec(splitter.envelope)?.[1] : undefined;
+    if (token !== undefined) onToken?.(token);
+    isFirst = false;
+    for (const item of items) visit(parseJson(item.toString()) as RawObject);
     // Reviews are answered in between.
     await nextTurn();
   }
@@ -71,20 +80,31 @@ export async function listEach(
   const { listedOnce } = KINDS[kind];
   if (listedOnce) query.set('fieldSelector', listedOnce.fieldSelector);
   if (name !== undefined) query.set('fieldSelector', `metadata.name=${name.replaceAll(/[\\,=]/g, '\\$&')}`);
-  for (;;) {
-    const page = await visitPage(
-      await inServedVersion(kind, (version) =>
-        api.read(`${collectionPath(kind, version, namespace)}?${query.toString()}`, signal, form),
-      ),
-      new ListSplitter({ emptiesFieldSets: forRecords && WITHOUT_FIELD_SETS.has(kind) }),
-      visit,
+  const pages = new Pages((token) => {
+    if (token !== undefined) query.set('continue', token);
+    return inServedVersion(kind, (version) =>
+      api.read(`${collectionPath(kind, version, namespace)}?${query.toString()}`, signal, form),
     );
-    // Whatever else answered must not pass for an empty list.
-    if (page?.metadata?.resourceVersion === undefined || !(page.items === null || Array.isArray(page.items))) {
-      throw new Error('the API server sent something that is not a list');
+  });
+  const isLong = forRecords && LONGEST_LISTS.has(kind);
+  const onToken = isLong ? (token: string): void => pages.askEarly(token) : undefined;
+  try {
+    for (let token: string | undefined; ;) {
+      const page = await visitPage(
+        await pages.open(token),
+        new ListSplitter({ emptiesFieldSets: isLong }),
+        visit,
+        onToken,
+      );
+      // Whatever else answered must not pass for an empty list.
+      if (page?.metadata?.resourceVersion === undefined || !(page.items === null || Array.isArray(page.items))) {
+        throw new Error('the API server sent something that is not a list');
+      }
+      if (!page.metadata.continue) return page.metadata.resourceVersion;
+      token = page.metadata.continue;
     }
-    if (!page.metadata.continue) return page.metadata.resourceVersion;
-    query.set('continue', page.metadata.continue);
+  } finally {
+    pages.dropEarly();
   }
 }
 
