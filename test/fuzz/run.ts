@@ -2,7 +2,22 @@
 import { parseArgs } from 'node:util';
 import { fuzz, type TargetName } from './targets.ts';
 
-const COUNTS: Record<TargetName, number> = { review: 400_000, quantity: 500_000, manifest: 50_000, policy: 50_000 };
+const COUNTS: Record<TargetName, number> = {
+  review: 400_000,
+  quantity: 500_000,
+  manifest: 50_000,
+  policy: 50_000,
+  state: 30_000,
+  baseline: 20_000,
+  kubeconfig: 20_000,
+  'exec-credential': 3000,
+  helm: 20_000,
+  kustomize: 10_000,
+  'custom-workloads': 20_000,
+  'plan-drain': 5000,
+  'plan-policy': 5000,
+  'plan-quota': 5000,
+};
 /** No input is larger than some tens of kilobytes, so one that takes this long counts as a hang. */
 const HANG_MS = 1000;
 const FAULTS_SHOWN = 10;
@@ -18,6 +33,7 @@ if (!/^\d+ [1-9]\d*$/.test(`${values.seed} ${values.count ?? 1}`)) throw new Err
 
 for (const name of (positionals.length > 0 ? positionals : known) as TargetName[]) {
   const count = Number(values.count ?? COUNTS[name]);
+  const before = process.cpuUsage();
   const { outcomes, faults, slowest } = await fuzz(name, Number(values.seed), count);
   const distinct = new Map(faults.map((fault) => [String(fault.error), fault]));
   for (const { seed, text, error } of [...distinct.values()].slice(0, FAULTS_SHOWN)) {
@@ -26,6 +42,9 @@ for (const name of (positionals.length > 0 ? positionals : known) as TargetName[
   }
   const tally = Object.entries(outcomes).map(([outcome, times]) => `${times} ${outcome}`);
   console.log(`${name}: ${count} inputs, ${faults.length} faults; ${tally.toSorted().join(', ')}`);
-  console.log(`  the slowest took ${Math.round(slowest.cpuMs)} ms of CPU (seed ${slowest.seed})`);
+  const { user, system } = process.cpuUsage(before);
+  console.log(
+    `  ${Math.round((user + system) / 1e6)} s of CPU in all; the slowest took ${Math.round(slowest.cpuMs)} ms (seed ${slowest.seed})`,
+  );
   if (faults.length > 0 || slowest.cpuMs > HANG_MS) process.exitCode = 1;
 }

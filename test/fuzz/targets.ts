@@ -1,21 +1,22 @@
 import assert from 'node:assert/strict';
-import { dump } from 'js-yaml';
-import { InputError } from '../../src/base/input-error.ts';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { judgeManifests } from '../../src/check/judge.ts';
 import { formatQuantity, parseQuantity } from '../../src/kube/core/quantity.ts';
 import { parseManifests } from '../../src/manifests/load.ts';
-import { parsePolicy } from '../../src/policy-file/load.ts';
+import { kindsBesidePolicy, parsePolicy } from '../../src/policy-file/load.ts';
 import { NAMESPACE, NOW, stateOf } from '../rules/cases.ts';
 import { Random } from '../support/random.ts';
+import { baselineInput } from './baseline.ts';
 import { CASES } from './corpus.ts';
+import { execCredentialInput, kubeconfigInput } from './credentials.ts';
+import { customWorkloadsInput } from './custom-workloads.ts';
+import { orRefused, written, type Input } from './input.ts';
 import { garble, Mutator } from './mutate.ts';
+import { helmInput, kustomizeInput } from './rendered.ts';
 import { reviewInput } from './review.ts';
-
-/** `run` throws on a fault, and else names the outcome. */
-interface Input {
-  text: string;
-  run(): string | Promise<string>;
-}
+import { planDrainInput, planPolicyInput, planQuotaInput, stateInput } from './states.ts';
 
 const SUFFIXES = {
   '': 1,
@@ -58,13 +59,6 @@ const POLICIES = CASES.flatMap((one) => [
 const policies = new Mutator(POLICIES.map(({ policy }) => policy));
 const manifests = new Mutator(CASES.map(({ object, state }) => [object, state]));
 
-function written(random: Random, documents: unknown[]) {
-  const flowLevel = random.pick([-1, 2]);
-  const write = (value: unknown) => (random.chance(0.2) ? `${JSON.stringify(value)}\n` : dump(value, { flowLevel }));
-  const text = documents.map(write).join('---\n');
-  return random.chance(0.4) ? garble(random, text) : text;
-}
-
 function quantityInput(random: Random): Input {
   const digits = () => random.several(1, random.pick([1, 3, 9, 20, 300]), () => random.int(0, 9)).join('');
   const number = random.pick(['', '', '+', '-']) + digits() + (random.chance(0.4) ? `.${digits()}` : '');
@@ -106,21 +100,34 @@ function manifestInput(random: Random): Input {
 
 function policyInput(random: Random): Input {
   const { one, policy } = random.pick(POLICIES);
-  const text = written(random, [policies.mutate(random, policy)]);
-  const run = () => {
-    try {
+  const file = random.chance(0.2) ? { replicaCount: 2, customWorkloads: [{ kind: 'App' }], policy } : policy;
+  const text = written(random, [policies.mutate(random, file)]);
+  const run = () =>
+    orRefused(/^policy:\d+/, () => {
       checkText(JSON.stringify(one.object), one.state, parsePolicy(text, 'policy'));
+      kindsBesidePolicy(text, 'policy');
       return 'loaded';
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      assert.match(error.message, /^policy:\d+/);
-      return 'refused';
-    }
-  };
+    });
   return { text, run };
 }
 
-export const TARGETS = { review: reviewInput, quantity: quantityInput, manifest: manifestInput, policy: policyInput };
+/** `folder` is for the files that a reader needs. */
+export const TARGETS = {
+  review: reviewInput,
+  quantity: quantityInput,
+  manifest: manifestInput,
+  policy: policyInput,
+  state: stateInput,
+  baseline: baselineInput,
+  kubeconfig: kubeconfigInput,
+  'exec-credential': execCredentialInput,
+  helm: helmInput,
+  kustomize: kustomizeInput,
+  'custom-workloads': customWorkloadsInput,
+  'plan-drain': planDrainInput,
+  'plan-policy': planPolicyInput,
+  'plan-quota': planQuotaInput,
+} satisfies Record<string, (random: Random, folder: string) => Input>;
 export type TargetName = keyof typeof TARGETS;
 
 /** Each input is made from its own seed, so that it can be had again alone. */
@@ -128,8 +135,9 @@ export async function fuzz(name: TargetName, firstSeed: number, count: number) {
   const outcomes: Record<string, number> = {};
   const faults: { seed: number; text: string; error: unknown }[] = [];
   const slowest = { seed: firstSeed, cpuMs: 0 };
+  const folder = mkdtempSync(join(tmpdir(), 'plimsoll-fuzz-'));
   for (let seed = firstSeed; seed < firstSeed + count; seed++) {
-    const input: Input = TARGETS[name](new Random(seed));
+    const input: Input = TARGETS[name](new Random(seed), folder);
     const before = process.cpuUsage();
     try {
       const outcome = await input.run();
@@ -141,5 +149,6 @@ export async function fuzz(name: TargetName, firstSeed: number, count: number) {
     const cpuMs = (user + system) / 1000;
     if (cpuMs > slowest.cpuMs) Object.assign(slowest, { seed, cpuMs });
   }
+  rmSync(folder, { recursive: true });
   return { outcomes, faults, slowest };
 }
