@@ -15,11 +15,11 @@ import { startFloor, startPlimsoll, type Plimsoll, type Server } from './servers
 const POD_TARGET = 1.25;
 const DEPLOYMENT_TARGET_MS = 25;
 
-const PODS = { warmUp: 100, measured: 800 };
+const WARM_UP_PODS = 50;
 /** The pause lets the controllers finish, and keeps a namespace within its ten dry runs a second. */
 const DEPLOYMENTS = { warmUp: 10, measured: 50, pauseMs: 120 };
 /** Sent straight to each server first, so that its code is compiled as in a replica that has run for a while. */
-const WARM_UP_REVIEWS = 4000;
+const WARM_UP_REVIEWS_PER_POD = 6;
 
 type Labels = Record<string, string>;
 
@@ -51,7 +51,7 @@ async function register(cluster: TestCluster, { port, ca }: Server): Promise<Lab
   return labels;
 }
 
-/** Each has a quota, and the Secret that the Pod names. */
+/** Each has the Secret that the Pod names, and a quota that admits a Pod without requests. */
 async function newArm(
   cluster: TestCluster,
   name: string,
@@ -59,7 +59,7 @@ async function newArm(
   namespace = uniqueName('bench'),
 ): Promise<Arm> {
   await cluster.newNamespace({ name: namespace, labels });
-  const hard = { 'requests.cpu': '1k', 'requests.memory': '10Ti' };
+  const hard = { pods: '10k' };
   await must(cluster.api.create({ ...ref('v1', 'ResourceQuota', namespace, 'budget'), spec: { hard } }));
   await must(cluster.api.create({ ...ref('v1', 'Secret', namespace, 'checkout-db'), stringData: { password: 'x' } }));
   await eventually(
@@ -93,7 +93,13 @@ function cellsOf(samples: number[], base: number[]): Cell[] {
 const HEADINGS = ['Webhooks', 'Median ms', '99th percentile ms', 'Added ms'];
 
 /** As a dry run, which leaves out etcd and the controllers: they add the same to every arm, and much noise. */
-async function createPods(cluster: TestCluster, none: Arm, constant: Arm, builds: readonly Arm[]): Promise<void> {
+async function createPods(
+  cluster: TestCluster,
+  none: Arm,
+  constant: Arm,
+  builds: readonly Arm[],
+  count: number,
+): Promise<void> {
   const { metadata, spec } = writtenPod();
   const create = (namespace: string, name: string): Promise<Pod> => {
     const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, namespace, name }, spec };
@@ -104,7 +110,7 @@ async function createPods(cluster: TestCluster, none: Arm, constant: Arm, builds
   for (const { namespace } of builds) assert.deepEqual((await create(namespace, 'app')).spec, patched);
 
   const arms = [none, constant, ...builds];
-  const of = await timeInTurns(arms, PODS, create);
+  const of = await timeInTurns(arms, { warmUp: WARM_UP_PODS, measured: count }, create);
   const added = (arm: Arm): number => median(of(arm)) - median(of(none));
   const rows = arms.map((arm) => {
     const ratio = added(arm) / added(constant);
@@ -113,11 +119,13 @@ async function createPods(cluster: TestCluster, none: Arm, constant: Arm, builds
       : ['', ''];
     return [arm.name, ...cellsOf(of(arm), of(none)), ...verdict];
   });
-  printTable(`Creating a Pod, ${PODS.measured} times`, [...HEADINGS, 'Of the constant patch', 'Target'], rows);
+  printTable(`Creating a Pod, ${count} times`, [...HEADINGS, 'Of the constant patch', 'Target'], rows);
 }
 
 async function applyDeployments(cluster: TestCluster, injectorAlone: Arm, builds: readonly Arm[]): Promise<void> {
   const { metadata, spec } = writtenPod();
+  // The injector brings the proxy.
+  spec.containers = spec.containers.filter(({ name }) => name !== 'proxy');
   const apply = (namespace: string, name: string): Promise<unknown> => {
     const template = { metadata: { ...metadata, labels: { app: name } }, spec };
     const deployment = { replicas: 2, selector: { matchLabels: { app: name } }, template };
@@ -146,7 +154,7 @@ async function patchOf(plimsoll: Server): Promise<string> {
   return defined((await ask(plimsoll, defined(request))).response.patch);
 }
 
-export async function api(node: string, against: string | undefined): Promise<void> {
+export async function api(node: string, against: string | undefined, pods: number): Promise<void> {
   const cluster = await startControlPlane();
   // The captured reviews are of this namespace.
   const none = await newArm(cluster, 'None', {}, 'shop');
@@ -170,10 +178,10 @@ export async function api(node: string, against: string | undefined): Promise<vo
   }
   for (const server of [floor, ...builds]) {
     const requests = [STREAMS['Pod, mutate'], STREAMS['Pod, validate']].flatMap((stream) => server.requestsOf(stream));
-    await flood(server, requests, WARM_UP_REVIEWS, 1);
+    await flood(server, requests, WARM_UP_REVIEWS_PER_POD * pods, 1);
   }
 
-  await createPods(cluster, none, constant, plain);
+  await createPods(cluster, none, constant, plain, pods);
   await applyDeployments(cluster, injectorAlone, withInjector);
   for (const build of builds) await expectEveryDryRun(build);
   await mocks.stop();

@@ -46,7 +46,7 @@ const against = values.against === undefined ? undefined : executableIn(values.a
 
 const PARTS = new Map<string, () => Promise<void>>([
   ['cpu', () => cpu({ node, load: { ...load, usesWrk: values.wrk }, against, only: values.only })],
-  ['api', () => api(node, against)],
+  ['api', () => api(node, against, load.requests)],
   ['memory', () => memory(node, against)],
   ['scale', () => scale(node, values.share.map(Number), load)],
   ['limits', () => limits(node, values.only)],
