@@ -136,7 +136,7 @@ export class RuleRunner {
     const { policy, now } = this.#environment;
     const exception = policy.exceptionFor(rule.id, target, now);
     const predicted = this.#pods.reads.filter(({ kind }) => rule.needs.includes(kind));
-    const reads = predicted.concat(cluster.reads);
+    const reads = [...predicted, ...cluster.reads];
     return problems.map((problem) => ({ setting, problem, reads: problem.standsAlone ? predicted : reads, exception }));
   }
 

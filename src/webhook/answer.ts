@@ -23,16 +23,15 @@ const LIMITS_MET: readonly (readonly [Unjudged['limit'], string])[] = [
 
 /** The AdmissionReview that answers the request `uid`, as JSON. `notices` go before the warnings. */
 export function encodeAnswer(uid: string, decision: Decision, notices: readonly string[] = []): string {
-  const { allowed, evaluation } = decision;
-  const isPatched = evaluation.patch.length > 0;
+  const { allowed, evaluation, patchJson } = decision;
   const response = {
     uid,
     allowed,
     status: allowed ? undefined : { code: 403, reason: 'Forbidden', message: denialOf(evaluation) },
     warnings: warningsOf(decision, notices),
     auditAnnotations: annotationsOf(evaluation),
-    patchType: isPatched ? 'JSONPatch' : undefined,
-    patch: isPatched ? Buffer.from(JSON.stringify(evaluation.patch)).toString('base64') : undefined,
+    patchType: patchJson && 'JSONPatch',
+    patch: patchJson && Buffer.from(patchJson).toString('base64'),
   };
   return JSON.stringify({ apiVersion: REVIEW_API_VERSION, kind: 'AdmissionReview', response });
 }

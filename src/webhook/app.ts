@@ -7,7 +7,7 @@ import { asksForReceipt, receipt } from '../report/receipt.ts';
 import { encodeAnswer } from './answer.ts';
 import { logDecision } from './audit.ts';
 import { cpuClock } from './cpu-clock.ts';
-import { decide, isOwnDryRun, type Call, type DecisionContext } from './decision.ts';
+import { decide, isOwnDryRun, type Call, type Decision, type DecisionContext } from './decision.ts';
 import { BodyReader } from './http/body.ts';
 import { HttpError } from './http/http-error.ts';
 import { answerAndLinger } from './http/linger.ts';
@@ -86,20 +86,18 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
     return new HttpError('internal', 'an error in Plimsoll; its log has the cause');
   }
 
-  async function answerTo(call: Call): Promise<string> {
-    const { stage, review, arrivedAt } = call;
-    const current = context();
-    const decision = await decide(call, current);
+  function answerTo({ stage, review }: Call, decision: Decision): string {
     const { object } = review;
     // With our patch, which `decide` has tried on the object.
     const notices = review.isOfTemplate && isJsonObject(object) ? echoOf(stage, object) : [];
     if (review.dryRun && asksForReceipt(object)) notices.unshift(receipt(stage, decision.policyDigest));
-    const answer = encodeAnswer(review.uid, decision, notices);
-    const durationMs = performance.now() - arrivedAt;
-    const isOwn = isOwnDryRun(review, current);
+    return encodeAnswer(review.uid, decision, notices);
+  }
+
+  function record(call: Call, decision: Decision, isOwn: boolean): void {
+    const durationMs = performance.now() - call.arrivedAt;
     logDecision(log, call, decision, { durationMs, isOwn });
     if (!isOwn) metrics.countDecision(call, decision, durationMs);
-    return answer;
   }
 
   async function admit(stage: WebhookStage, request: Request, response: Response): Promise<void> {
@@ -112,10 +110,15 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
       const cpuBefore = cpuClock();
       const review = decodeReview(bytes);
       const call = { stage, review, url, host: headers.host, arrivedAt, parsingMs: cpuClock() - cpuBefore };
-      const answer = await answerTo(call);
+      const current = context();
+      const decision = await decide(call, current);
+      const answer = answerTo(call, decision);
+      // The API server need not wait for the audit line and the metrics.
       send(begin(response, 200), answer);
+      record(call, decision, isOwnDryRun(review, current));
     } catch (error) {
-      sendError(response, asHttpError(error));
+      const httpError = asHttpError(error);
+      if (!response.headersSent) sendError(response, httpError);
     } finally {
       body.release();
       traffic.inFlight -= 1;

@@ -41,12 +41,16 @@ export interface Decision {
   readonly confirmation?: 'confirmed' | 'unconfirmed' | undefined;
   /** What came of the dry run of the workload's Pod, if there was one. */
   readonly podDryRun?: PodDryRun | undefined;
+  /** The evaluation's patch, once it has been tried on the object. */
+  readonly patchJson?: string | undefined;
   /** Why the patch was withheld. */
   readonly patchError?: string | undefined;
 }
 
 /** Stands in for a rule's id when the fault lies outside the rules. */
 const ENGINE = 'engine';
+
+const noDryRun = (): undefined => undefined;
 
 /**
  * Never rejects: whatever goes wrong on our side admits the object and says so.
@@ -61,15 +65,24 @@ export async function decide(call: Call, decisionContext: DecisionContext): Prom
   if (!('stage' in request)) return { allowed: true, evaluation: request, policyDigest };
   try {
     const budget = new Budget(cpuClock, call.parsingMs);
-    let context: Environment = { snapshot, policy, now: new Date(), ownHost: call.host, budget };
+    let podDryRun: PodDryRun | undefined;
+    let context: Environment = {
+      snapshot,
+      policy,
+      now: new Date(),
+      ownHost: call.host,
+      budget,
+      dryRunOf: dryRuns && noDryRun,
+    };
     const wanted = dryRuns && podToDryRun(request, context);
-    // Half of the time is kept for the fresh reads behind a denial.
-    const podDryRun = wanted && (await dryRuns.run(request.namespace, wanted.pod, leftMs(call) / 2));
-    if (dryRuns)
+    if (wanted !== undefined) {
+      // Half of the time is kept for the fresh reads behind a denial.
+      podDryRun = await dryRuns?.run(request.namespace, wanted.pod, leftMs(call) / 2);
       context = {
         ...context,
-        dryRunOf: ({ template }) => (template === wanted?.workload.template ? podDryRun : undefined),
+        dryRunOf: ({ template }) => (template === wanted.workload.template ? podDryRun : undefined),
       };
+    }
     const cached = evaluate(request, context);
     if (cached.readsToConfirm.length === 0 || fresh === undefined)
       return verifiedDecision(request, cached, policyDigest, podDryRun);
@@ -102,7 +115,19 @@ function evaluationRequestOf({ stage, review }: Call): EvaluationRequest | Evalu
   const oldObject = operation === 'UPDATE' && isJsonObject(review.oldObject) ? review.oldObject : undefined;
   // Taking such an update for a create could patch or deny what must pass.
   if (operation === 'UPDATE' && oldObject === undefined) return lacking('oldObject');
-  return { stage, group, kind, subresource, namespace, object, oldObject, requester, dryRun, fieldManager };
+  return {
+    stage,
+    group,
+    kind,
+    subresource,
+    namespace,
+    object,
+    oldObject,
+    requester,
+    dryRun,
+    fieldManager,
+    decoded: {},
+  };
 }
 
 function lacking(field: string): Evaluation {
@@ -117,8 +142,7 @@ function verifiedDecision(
 ): Decision {
   const allowed = stage === 'mutate' || !evaluation.findings.some(({ action }) => action === 'deny');
   try {
-    applyPatch(object, evaluation.patch);
-    return { allowed, evaluation, policyDigest, podDryRun };
+    return { allowed, evaluation, policyDigest, podDryRun, patchJson: applyPatch(object, evaluation.patch) };
   } catch (error) {
     // A patch that the API server cannot apply fails the request even under `failurePolicy: Ignore`.
     const findings = evaluation.findings.filter(({ action }) => action !== 'patch');

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decodeAt, own, valueAt, type JsonObject } from '../../base/decode.ts';
-import { oncePerObject } from '../../base/memo.ts';
 import { readMetadata } from '../../kube/core/metadata.ts';
 import type { ObjectReference } from '../../kube/core/reference.ts';
 import { podDetails } from '../../kube/pod/details.ts';
@@ -119,16 +118,11 @@ function originOf(
   return isExported ? { type: 'exported', owner } : { type: 'create', owner, byController, name };
 }
 
-/** A request is evaluated again on fresh reads. */
-const decoded = oncePerObject(({ object, namespace }: EvaluationRequest) => ({
-  metadata: readMetadata(object, namespace),
-  pod: decodePod(object),
-}));
-
 export function podSubject(request: EvaluationRequest, environment: Environment): Subject | undefined {
   if (!isJudged(request)) return undefined;
-  const { stage, namespace, object, oldObject, requester } = request;
-  const { metadata, pod } = decoded(request);
+  const { stage, namespace, object, oldObject, requester, decoded = {} } = request;
+  const metadata = (decoded.metadata ??= readMetadata(object, namespace));
+  const pod = (decoded.pod ??= decodePod(object));
   if (isMirrorPod(pod, request)) return undefined;
   const byController = isFromController(request, environment);
   const owner = byController || requester === undefined ? metadata.owner : undefined;

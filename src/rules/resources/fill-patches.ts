@@ -21,13 +21,13 @@ function patchOf(fills: readonly [Fill, ...Fill[]], source: string): Patch {
       const stated = placed.container.resources[side];
       const all = filled[side];
       if (all === stated) continue;
-      const path = placed.path.concat('resources', side);
+      const path = [...placed.path, 'resources', side];
       const isBare = isEmpty(stated);
       if (isBare) edits.push({ path, value: all });
       for (const resource in all) {
         const value = all[resource];
         if (value === undefined || Object.hasOwn(stated, resource)) continue;
-        if (!isBare) edits.push({ path: path.concat(resource), value });
+        if (!isBare) edits.push({ path: [...path, resource], value });
         if (placed === fills[0].placed) firstValues.set(`${side}.${resource}`, value);
         supplied[valueKey(placed.container.name, side, resource)] = value;
       }
@@ -36,7 +36,7 @@ function patchOf(fills: readonly [Fill, ...Fill[]], source: string): Patch {
   const [{ placed }] = fills;
   const others = fills.length > 1 ? `, and values are missing in ${count(fills.length - 1, 'more container')}` : '';
   return {
-    path: placed.path.concat('resources'),
+    path: [...placed.path, 'resources'],
     message: `${describeContainer(placed)} has no ${joinWords([...firstValues.keys()], 'or')}${others}`,
     remedy: `set your own values, or accept the ${source}: ${joinWords([...firstValues.values()])}`,
     edits,

@@ -47,6 +47,9 @@ interface AllowedSizes {
   readonly takesZero?: boolean;
 }
 
+const ANY_AMOUNT: Range = { floor: 0n, ceiling: undefined };
+const ANY_SIZE: AllowedSizes = { requests: ANY_AMOUNT, limits: ANY_AMOUNT, ratio: undefined };
+
 function sizingOf({ resources }: Container, resource: string): Sizing {
   return { requests: amountOf(resources.requests, resource), limits: amountOf(resources.limits, resource) };
 }
@@ -115,7 +118,7 @@ function fillContainer(container: Container, resource: string, wish: Wish, allow
 
 /** Ordinary init containers come last, and get no more than the others have made the Pod cost. */
 function fillOnce(spec: PodSpec, resource: string, wish: Wish, { bounds, native }: Constraints): PodSpec {
-  const allowed = allowedSizesIn(spec, bounds, resource);
+  const allowed = bounds.length === 0 ? ANY_SIZE : allowedSizesIn(spec, bounds, resource);
   if (spec.initContainers.every(isSidecar))
     return mapResources(spec, (one) => fillContainer(one, resource, wish, allowed));
   const early = new Set(spec.initContainers.filter((one) => !isSidecar(one)));
@@ -154,8 +157,18 @@ export function addsFault(original: PodSpec, changed: PodSpec, bounds: readonly 
   return faults.some((fault) => !known.has(fault));
 }
 
+/** Whether some container lacks a value that it is to get. Most Pods that are validated have had theirs. */
+function lacksWished(spec: PodSpec, resource: string, wish: Wish): boolean {
+  const lacks = (container: Container): boolean => {
+    const stated = sizingOf(container, resource);
+    return stated.requests === undefined || (stated.limits === undefined && wish(stated).limits !== undefined);
+  };
+  return spec.containers.some(lacks) || spec.initContainers.some(lacks);
+}
+
 /** Gives containers the wished values that they lack, moved inside the bounds. What would break the Pod is left out. */
 export function fillResource(spec: PodSpec, resource: string, wish: Wish, constraints: Constraints): PodSpec {
+  if (!lacksWished(spec, resource, wish)) return spec;
   const requestsOnly: Wish = (stated) => ({ requests: wish(stated).requests });
   for (const attempt of [wish, requestsOnly]) {
     const filled = fillOnce(spec, resource, attempt, constraints);

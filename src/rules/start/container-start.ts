@@ -45,7 +45,8 @@ function* problemsOf(subject: PodSubject, context: StartContext): Iterable<Probl
   yield* imageProblems(pod);
   yield* commandProblems(pod);
   yield* resourceFieldProblems(pod);
-  yield* mountProblems(pod);
+  const hasMounts = pod.containers.some(({ container }) => container.volumeMounts.length > 0);
+  if (hasMounts) yield* mountProblems(pod);
   yield* probeProblems(pod);
   yield* sysctlProblems(pod);
   yield* hostnameProblems(pod, subject, settings.clusterDomain);
@@ -56,9 +57,9 @@ function* problemsOf(subject: PodSubject, context: StartContext): Iterable<Probl
     yield* healthPortProblems(pod);
     yield* sharedPortProblems(pod, ready);
   }
-  yield* mountedFileProblems(pod, subject.namespace, cluster);
+  if (hasMounts) yield* mountedFileProblems(pod, subject.namespace, cluster);
   if (isFromCluster(subject)) return;
-  yield* linkedRunProblems(pod, subject.namespace, cluster, ready);
+  if (hasMounts) yield* linkedRunProblems(pod, subject.namespace, cluster, ready);
   yield* systemProblems(pod, subject, cluster);
   yield* podOnNamedNode(subject, cluster);
 }

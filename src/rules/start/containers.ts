@@ -54,7 +54,7 @@ function isCommandLine(program: string): boolean {
 }
 
 function* commandsOf({ container, who, path }: StartingContainer): Iterable<[readonly string[], string, Path]> {
-  yield [container.command, `the command of ${who}`, [...path, 'command', 0]];
+  if (container.command.length > 0) yield [container.command, `the command of ${who}`, [...path, 'command', 0]];
   const hook = container.lifecycle.postStart?.exec;
   if (hook)
     yield [hook.command, `the postStart hook of ${who}`, [...path, 'lifecycle', 'postStart', 'exec', 'command', 0]];
@@ -89,6 +89,10 @@ export function* commandProblems({ containers, isWindows }: StartingPod): Iterab
 }
 
 export function* resourceFieldProblems({ spec, launch, containers }: StartingPod): Iterable<Problem> {
+  const readsResources = ({ container }: StartingContainer): boolean =>
+    container.env.some(({ valueFrom }) => valueFrom?.resourceFieldRef !== undefined);
+  const mayHaveFiles = launch.volumes.some(({ downwardAPI, projected }) => (downwardAPI ?? projected) !== undefined);
+  if (!mayHaveFiles && !containers.some(readsResources)) return;
   const names = new Set(containersOf(spec).map(({ container }) => container.name));
   const problemIn = (user: string, name: string | undefined, path: Path): Problem[] =>
     !name || names.has(name)

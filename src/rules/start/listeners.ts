@@ -67,6 +67,7 @@ function mayCoexist(first: Declaration, second: Declaration): boolean {
 }
 
 export function* sharedPortProblems(pod: StartingPod, ready: () => readonly Container[]): Iterable<Problem> {
+  if (pod.containers.filter(({ container }) => container.ports.length > 0).length < 2) return;
   const declarations = concurrentContainers(pod).flatMap((user) =>
     user.container.ports.map((port, index): Declaration => ({ user, port, index })),
   );
@@ -87,7 +88,7 @@ export function* sharedPortProblems(pod: StartingPod, ready: () => readonly Cont
 }
 
 function healthFlagOf({ command, args }: LaunchContainer): { flag: string; port: number } | undefined {
-  const words = [...command, ...args];
+  const words = command.concat(args);
   const at = words.findLastIndex((word) => HEALTH_FLAG.test(word));
   if (at < 0) return undefined;
   const [flag = '', address = words[at + 1] ?? ''] = words[at]?.split('=') ?? [];

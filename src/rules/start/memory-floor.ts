@@ -10,6 +10,7 @@ const MEBIBYTE = 1024n * 1024n * ONE;
 
 /** The runtime's own process sets a container up from within its limit. A limit of 0 is none. */
 export function* memoryFloorProblems(spec: PodSpec, leastMi: number, sources: () => Sources): Iterable<Problem> {
+  const floor = BigInt(leastMi) * MEBIBYTE;
   const holders: [who: string, stated: Resources | undefined, path: Path][] = containersOf(spec).map((placed) => [
     describeContainer(placed),
     placed.container.resources,
@@ -18,7 +19,7 @@ export function* memoryFloorProblems(spec: PodSpec, leastMi: number, sources: ()
   holders.push(['the Pod', spec.resources, ['spec', 'resources']]);
   for (const [who, stated, path] of holders) {
     const limit = amountOf(stated?.limits, 'memory');
-    if (!limit || limit >= BigInt(leastMi) * MEBIBYTE) continue;
+    if (!limit || limit >= floor) continue;
     const source = sources().note(path, 'limits', 'memory');
     yield {
       path: [...path, 'limits', 'memory'],

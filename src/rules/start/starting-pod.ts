@@ -24,11 +24,13 @@ export interface StartingPod {
 
 /** Injected containers shift the positions of the others, so they are paired by name. */
 export function startingPod(spec: PodSpec, launch: Launch): StartingPod {
-  const written = new Map([...launch.initContainers, ...launch.containers].map((one) => [one.name, one]));
-  const containers = containersOf(spec).flatMap((placed) => {
+  const written = new Map<string, LaunchContainer>();
+  for (const one of launch.initContainers.concat(launch.containers)) written.set(one.name, one);
+  const containers: StartingContainer[] = [];
+  for (const placed of containersOf(spec)) {
     const container = written.get(placed.container.name);
-    return container === undefined ? [] : [{ container, who: describeContainer(placed), path: placed.path }];
-  });
-  const isWindows = [launch.os.name, own(spec.nodeSelector, OS_LABEL)].includes('windows');
+    if (container !== undefined) containers.push({ container, who: describeContainer(placed), path: placed.path });
+  }
+  const isWindows = launch.os.name === 'windows' || own(spec.nodeSelector, OS_LABEL) === 'windows';
   return { spec, launch, containers, isWindows };
 }

@@ -41,7 +41,9 @@ const FILTER_PLUGINS: readonly FilterPlugin[] = [
 
 /** The filters that depend on other Pods, and bear on this group. */
 export function prepareFilters(group: PodGroup, cluster: SchedulingView, scope: SpreadScope): PreparedFilter[] {
-  return FILTER_PLUGINS.flatMap((plugin) => plugin(group, cluster, scope));
+  const prepared: PreparedFilter[] = [];
+  for (const plugin of FILTER_PLUGINS) prepared.push(...plugin(group, cluster, scope));
+  return prepared;
 }
 
 /** Where the order of placing can matter, other orders are tried until this many Nodes have been. */
