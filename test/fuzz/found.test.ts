@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { planFor } from '../plan/policy-state.ts';
 import { check } from '../rules/cases.ts';
 import { deployment, pod, quota } from '../support/objects.ts';
 
@@ -16,4 +17,12 @@ test('a wrong type in a field that only one rule reads is a malformed object, no
 
 test('a null among the containers is a malformed object', () => {
   expect(check([pod({ containers: [null] })])[0]?.malformed?.path).toEqual(['spec', 'containers', 0]);
+});
+
+test('a policy plan names a workload with more replicas than it can place', async () => {
+  const status = { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } };
+  const node = { apiVersion: 'v1', kind: 'Node', metadata: { name: 'node-1' }, status };
+  await expect(planFor([node, deployment(undefined, { replicas: 2 ** 31 - 1 }, 'web')])).rejects.toThrow(
+    'Deployment "web" in namespace "default" asks for 2147483647; lower its replica count',
+  );
 });

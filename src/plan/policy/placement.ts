@@ -1,3 +1,4 @@
+import { InputError } from '../../base/input-error.ts';
 import { count } from '../../base/wording.ts';
 import { causeOfMiss, DOUBTS } from '../../rules/scheduling/autoscaler-causes.ts';
 import { explain } from '../../rules/scheduling/wording.ts';
@@ -32,6 +33,17 @@ export interface Nodes {
 
 /** Each reason takes a pass over all Nodes. */
 const MOST_EXPLAINED = 100;
+/** Each Pod gets a record, and a replica count can be two billion. Kubernetes supports 150,000 Pods. */
+const MOST_PODS = 1_000_000;
+
+function refuseTooManyPods(demands: readonly Demand[], bound: keyof Range): void {
+  if (demands.reduce((sum, demand) => sum + demand[bound], 0) <= MOST_PODS) return;
+  const largest = demands.reduce((a, b) => (b[bound] > a[bound] ? b : a));
+  const { kind, name, namespace } = largest.group.about;
+  throw new InputError(
+    `cannot plan for more than ${MOST_PODS} Pods, and ${kind} "${name}" in namespace "${namespace}" asks for ${largest[bound]}; lower its replica count`,
+  );
+}
 
 /** Places the most Pods that admission may let through at their largest, or the fewest at their smallest. */
 export function place(
@@ -40,6 +52,7 @@ export function place(
   nodes: Nodes,
   mostRuns?: number,
 ): Rescheduling<NodeDemand> {
+  refuseTooManyPods(demands, bound);
   const cluster = SimCluster.forkOf(nodes.snapshot);
   const asked = demands.flatMap((demand) => {
     const { group, largest, smallest } = demand;
