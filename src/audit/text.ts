@@ -20,8 +20,8 @@ const NO_NAMESPACE = '(cluster)';
 
 export function renderSummary(summary: Summary & PassedOver, top: number, paint: Paint): string {
   const { decisions, denied, patched, dryRuns, from, to, otherLines } = summary;
-  const passedOver = otherLines === 0 ? '' : ` Passed over ${count(otherLines, 'other line')}.`;
-  if (decisions === 0) return `No matching decisions.${passedOver}\n`;
+  const ignored = otherLines === 0 ? '' : ` Ignored ${count(otherLines, 'other line')}.`;
+  if (decisions === 0) return `No matching decisions.${ignored}\n`;
   const tables: [string, Row[], number][] = [
     ['RULE', summary.rules, Infinity],
     ['NAMESPACE', summary.namespaces.map((row) => ({ ...row, name: row.name || NO_NAMESPACE })), top],

@@ -49,7 +49,7 @@ test("summarises the webhook's own log", async () => {
 
 test("counts decisions by rule, namespace, user and day among kubectl's prefixes and other lines", () => {
   expect(plimsoll('audit --top 1', { input: LOG }).stdout).toBe(`\
-3 decisions from 2026-03-01T09:00:00.000Z to 2026-03-02T09:00:00.000Z: 1 denied, 0 patched, 1 dry run. Passed over 2 other lines.
+3 decisions from 2026-03-01T09:00:00.000Z to 2026-03-02T09:00:00.000Z: 1 denied, 0 patched, 1 dry run. Ignored 2 other lines.
 
 RULE        DECISIONS      DENY      WARN     PATCH     AUDIT  EXCEPTED   SKIPPED
 limit-range         2         1         1         -         -         -         -

@@ -1,9 +1,10 @@
+import { similarTypeOf } from '../../kube/workload/types.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 
 /** kubectl goes by the owner's kind alone, whatever its API group. */
 export function isDaemonPod({ profile, state }: PodRecord): boolean {
-  return profile.owner?.kind === 'DaemonSet' && state !== 'finished';
+  return similarTypeOf(profile.owner)?.pods === 'per-node' && state !== 'finished';
 }
 
 /**

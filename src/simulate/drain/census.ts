@@ -3,7 +3,7 @@ import { oncePerKey, oncePerObject } from '../../base/memo.ts';
 import { isKind, ownerKey, POD, REPLICA_SET } from '../../kube/core/reference.ts';
 import { selects } from '../../kube/core/selector.ts';
 import type { Pdb } from '../../kube/objects/pdb.ts';
-import { workloadTypeOf } from '../../kube/workload/types.ts';
+import { usesReplicaSets, workloadTypeOf } from '../../kube/workload/types.ts';
 import type { Workload } from '../../kube/workload/workload.ts';
 import { isActive, type PodProfile, type PodRecord } from '../../snapshot/pod-record.ts';
 import type { ClusterView } from '../../snapshot/view.ts';
@@ -51,7 +51,9 @@ function enlist<Key>(staffs: Map<Key, Staff>, key: Key, pod: PodRecord): void {
 
 /** The disruption controller looks past a ReplicaSet only to a Deployment, and not to an Argo Rollout. */
 function countedReplicaSetOf({ profile }: PodRecord, top: Owner): string | undefined {
-  return top.kind !== 'Deployment' && isKind(profile.owner, REPLICA_SET) ? profile.owner?.name : undefined;
+  const type = workloadTypeOf(top);
+  const isLookedPast = type !== undefined && usesReplicaSets(type) && !type.isCustom;
+  return !isLookedPast && isKind(profile.owner, REPLICA_SET) ? profile.owner?.name : undefined;
 }
 
 /** Who owns each Pod and which PDBs select it, before the drain. A namespace is gone through once, when first asked. */
