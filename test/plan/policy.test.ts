@@ -61,9 +61,37 @@ describe('requests', () => {
   test('come with a note where a webhook may add a sidecar that no Pod shows', async () => {
     const state = [workers(2, 'unseen'), running('seen', ['n']), workers(0, 'idle')];
     const about = (notes: readonly string[]) => notes.filter((note) => note.includes('sidecars'));
-    const { notes } = await planFor([...state, mutator('mesh.example.com')]);
+    const { notes, unknownSidecars } = await planFor([...state, mutator('mesh.example.com')]);
+    expect(unknownSidecars).toEqual([{ kind: 'Deployment', namespace: 'default', name: 'unseen' }]);
     expect(about(notes)).toEqual([expect.stringContaining('sidecars to Deployment default/unseen, but')]);
     expect(about((await planFor(state)).notes)).toEqual([]);
+  });
+
+  test("count a neighbour's sidecar for a workload without Pods, if the same webhooks get both", async () => {
+    const meshed = running('seen', ['n'], sized(), (pod) =>
+      pod.spec.containers.push(container({ requests: { cpu: '30m' } }, 'proxy')),
+    );
+    const optedOut = workers(1, 'opted-out');
+    optedOut.spec.template.metadata.annotations = { 'mesh.example.com/inject': 'false' };
+    const state = [meshed, workers(2, 'unseen'), optedOut, within('other', workers(1)), mutator('mesh.example.com')];
+    const { namespaces, unknownSidecars } = await planFor(state);
+    expect(namespaces.map(({ after }) => after)).toEqual([
+      { cpu: '490m', memory: '896Mi' },
+      { cpu: '100m', memory: '128Mi' },
+    ]);
+    expect(unknownSidecars.map(({ namespace, name }) => `${namespace}/${name}`)).toEqual([
+      'default/opted-out',
+      'other/web',
+    ]);
+  });
+
+  test("judge a neighbour's sidecar as they judge the workload's own", async () => {
+    const meshed = running('seen', ['n'], sized(), (pod) => pod.spec.containers.push(container(undefined, 'proxy')));
+    const policy = { rules: { 'probes-missing': { mode: 'enforce' }, ...GUARANTEED.rules } };
+    const { denied } = await planFor([meshed, workers(1, 'unseen'), mutator('mesh.example.com')], policy);
+    const of = (name: string) => denied.filter((one) => one.name === name).map(({ message }) => message);
+    expect(of('seen')).not.toEqual([]);
+    expect(of('unseen')).toEqual(of('seen'));
   });
 
   test('keep what another webhook gave a container that the template leaves unsized', async () => {

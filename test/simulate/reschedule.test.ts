@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { reschedule } from '../../src/simulate/scheduler/reschedule.ts';
 import type { Demand } from '../../src/simulate/scheduler/run/demand.ts';
 import { SimCluster } from '../../src/simulate/sim-cluster.ts';
@@ -72,6 +72,32 @@ test('a Pod with an affinity waits for the Pod that it follows, and is Pending i
 test('a pinned Pod cannot turn to another Node', () => {
   const objects = [node('a', 1), node('b', 8), ...podsOf('agent', ['a', 'b'])];
   expect(replace(objects, { agent: requesting(2) }, { isPinned: true }).pending.least).toBe(1);
+});
+
+describe("a DaemonSet's Pod", () => {
+  const outcomeOn = (nodes: any[], mostRuns?: number) => {
+    const cluster = SimCluster.forkOf(
+      stateOf([...nodes, ...podsOf('agent', ['a']), ...podsOf('web', ['a', 'a', 'a'])]).snapshot,
+    );
+    const demandOf = (app: string, cpu: number) => {
+      const pods = cluster
+        .bestEffort('Pod')
+        .list('default')
+        .filter(({ name }) => name.startsWith(app));
+      return { pods: pods as any, spec: pod({ spec: requesting(cpu) }).spec, isPinned: app === 'agent' };
+    };
+    return reschedule(cluster, [demandOf('agent', 3), demandOf('web', 1)], [], mostRuns);
+  };
+
+  test.each([3, undefined])('can lose its Node to quicker Pods where room is short, in %s runs', (mostRuns) => {
+    const { pending, outcomes } = outcomeOn([node('a', 3)], mostRuns);
+    expect(pending).toEqual({ likely: 3, least: 1, most: 3 });
+    expect(outcomes.map(({ verdict }) => verdict)).toEqual(['depends', 'depends']);
+  });
+
+  test('keeps its Node where all Pods fit', () => {
+    expect(outcomeOn([node('a', 3), node('b', 3)]).pending.most).toBe(0);
+  });
 });
 
 test('workloads share the limit of an autoscaler', () => {

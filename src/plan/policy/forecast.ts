@@ -34,7 +34,7 @@ export interface Question extends Scope {
   readonly listsAllPods: boolean;
 }
 
-export interface Forecast extends Omit<PolicyPlan, 'verdict' | 'policy' | 'notes'> {
+export interface Forecast extends Omit<PolicyPlan, 'verdict' | 'policy' | 'unknownSidecars' | 'notes'> {
   readonly groups: readonly Group[];
   readonly crowdedOut: NodeForecast['crowdedOut'];
 }
@@ -127,7 +127,7 @@ function forecastNodes(
   const oneRun = atLeast.least > 0 ? leftBy(place(plain, 'most', nodes, 1), false) : undefined;
   const unpatched =
     oneRun && isSettledBy(oneRun, { atMost, atLeast }) ? oneRun : leftBy(place(plain, 'most', nodes), false);
-  const pending = pendingOf({ atMost, atLeast, unpatched, demands: admitted });
+  const pending = pendingOf({ atMost, atLeast, unpatched });
   return { ...rest, pending: [...pending, ...preemptedOf(atMost, unpatched, snapshot)] };
 }
 

@@ -13,7 +13,8 @@ import type { About } from '../../report/report.ts';
 import { planRollout, type RolloutPlan } from '../../simulate/controller/rollout.ts';
 import { isActive, type PodProfile, type PodRecord } from '../../snapshot/pod-record.ts';
 import { ClusterView } from '../../snapshot/view.ts';
-import { childrenOf } from '../../snapshot/workloads.ts';
+import { childrenOf, podsOwnedBy } from '../../snapshot/workloads.ts';
+import { NeighbourSidecars } from '../neighbour-sidecars.ts';
 import type { WrittenPods } from './written.ts';
 
 /** Pods that are replaced by Pods of one kind. */
@@ -41,6 +42,12 @@ function senderFor(owner: ObjectReference | undefined): Group['sender'] {
   return maker === undefined || maker.isCustom ? 'operator' : 'controller';
 }
 
+/** Whether no stored Pod tells what webhooks do to the Pods of its template. */
+export function isUnseen({ plan, leaving }: Group, cluster: ClusterView): boolean {
+  if (plan === undefined || leaving.some((pod) => !plan.assumed.has(pod))) return false;
+  return podsOwnedBy(cluster, plan.workload).length === 0;
+}
+
 /** Finds the Pods of one namespace, and what takes their place. */
 class NamespaceWalk {
   readonly groups: Group[] = [];
@@ -49,6 +56,8 @@ class NamespaceWalk {
   readonly #written: WrittenPods;
   readonly #cluster: ClusterView;
   readonly #taken = new Set<PodRecord>();
+  /** How to judge each group without stored Pods anew. */
+  readonly #unseen = new Map<Group, (workload: Workload) => Replacement>();
 
   constructor(namespace: string, written: WrittenPods, environment: ReplacementEnvironment) {
     this.#namespace = namespace;
@@ -84,14 +93,13 @@ class NamespaceWalk {
     const children = type.pods === 'scheduled' || paused ? childrenOf(this.#cluster, workload) : [];
     const makers = children.filter(({ replicas, job, deleting }) => replicas !== 0 && !job?.finished && !deleting);
     const isStopped = type.pods === 'scheduled' || makers.length > 0;
-    this.#addPlan(about, workload, replacementOfWorkload(workload, details, this.#environment), isStopped);
-    for (const maker of makers) {
-      const replacement = replacementOfWorkload(maker, details, this.#environment);
-      this.#addPlan(about, maker, { ...replacement, denials: [] }, false);
-    }
+    const replace = (one: Workload): Replacement => replacementOfWorkload(one, details, this.#environment);
+    this.#addPlan(about, workload, replace, isStopped);
+    for (const maker of makers) this.#addPlan(about, maker, (one) => ({ ...replace(one), denials: [] }), false);
   }
 
-  #addPlan(about: About, workload: Workload, replacement: Replacement, isLeftToChildren: boolean): void {
+  #addPlan(about: About, workload: Workload, replace: (one: Workload) => Replacement, isLeftToChildren: boolean): void {
+    const replacement = replace(workload);
     const { type, paused } = workload;
     const [pod = workload.template] = replacement.enforced.map((one) => one.pod);
     // The Pods that are made up for state files are those of today, so they have had no patch.
@@ -102,7 +110,26 @@ class NamespaceWalk {
     for (const one of leaving) this.#taken.add(one);
     const wanted = isLeftToChildren || (paused && type.pause === 'stops-pods') ? 0 : plan.wanted;
     const sender = senderFor(workload);
-    this.groups.push({ about, replacement, wanted, current: leaving.filter(isActive), leaving, sender, plan });
+    const group = { about, replacement, wanted, current: leaving.filter(isActive), leaving, sender, plan };
+    this.groups.push(group);
+    if (isUnseen(group, this.#cluster)) this.#unseen.set(group, replace);
+  }
+
+  /** A workload without stored Pods gets the sidecars of its neighbours. */
+  addNeighboursSidecars(): void {
+    if (this.#unseen.size === 0) return;
+    const neighbours = new NeighbourSidecars(this.#namespace, this.#cluster);
+    for (const group of this.groups) {
+      const [next] = group.replacement.unpatched;
+      if (group.plan && next && !this.#unseen.has(group)) neighbours.learnFrom(group.plan.workload, next.pod.spec);
+    }
+    for (const [index, group] of this.groups.entries()) {
+      const [{ plan }, replace] = [group, this.#unseen.get(group)];
+      const injected = plan && replace && neighbours.addTo(plan.workload);
+      if (!injected) continue;
+      const replacement = replace(injected);
+      this.groups[index] = { ...group, replacement, plan: { ...plan, pod: replacement.enforced[0]?.pod ?? plan.pod } };
+    }
   }
 
   /** Bare Pods and those of operators. Each profile is judged once, unless an exception names some of its Pods. */
@@ -157,6 +184,7 @@ class NamespaceWalk {
 export function groupsIn(namespace: string, written: WrittenPods, environment: ReplacementEnvironment): Group[] {
   const walk = new NamespaceWalk(namespace, written, environment);
   walk.addWorkloads();
+  walk.addNeighboursSidecars();
   walk.addOtherPods();
   return walk.groups;
 }

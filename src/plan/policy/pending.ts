@@ -1,7 +1,5 @@
 import { count, either } from '../../base/wording.ts';
-import { admits } from '../../simulate/scheduler/node-filters.ts';
 import type { PodRecord } from '../../snapshot/pod-record.ts';
-import type { Demand } from './demand.ts';
 import type { Group } from './groups.ts';
 import type { Left, Range } from './placement.ts';
 import type { Cause, PendingPods, PendingWorkload } from './result.ts';
@@ -12,8 +10,6 @@ export interface Leftovers {
   readonly atMost: Left;
   readonly atLeast: Left;
   readonly unpatched: Left;
-  /** All that were placed. */
-  readonly demands: readonly Demand[];
 }
 
 interface Row extends Range {
@@ -24,8 +20,6 @@ interface Row extends Range {
   readonly anyway: number;
 }
 
-/** Each is tried on the Nodes of every DaemonSet. */
-const MOST_RIVALS = 100;
 const CHOICES = "depending on the scheduler's choices";
 
 function sumOf(rows: readonly Row[], field: 'least' | 'most' | 'today'): number {
@@ -76,26 +70,8 @@ function entryOf(rows: readonly Row[], range: Range, cause: Cause, certain: bool
   return { cause, certain, message, remedy: either(room), ...range, today, workloads };
 }
 
-/** The simulation gives a DaemonSet's Pod its Node back first, but a Pod that is waiting can be quicker. */
-function daemonsAtRisk(waiting: readonly Row[], { demands, atMost }: Leftovers): Row[] {
-  const groups = new Set(waiting.slice(0, MOST_RIVALS).map(({ group }) => group));
-  const rivals = demands
-    .filter(({ group }) => groups.has(group) && !group.plan?.nodes.length)
-    .map(({ largest }) => largest.pod.spec);
-  return demands.flatMap(({ group, largest, most }): Row[] => {
-    const nodes = group.plan?.nodes ?? [];
-    if (nodes.length === 0 || most === 0 || largest.charge.requests.size === 0 || atMost.groups.has(group)) return [];
-    const { priority = 0 } = largest.pod.spec;
-    if (!rivals.some((spec) => (spec.priority ?? 0) >= priority && nodes.some((node) => admits(spec, node)))) return [];
-    return [
-      { group, least: 0, most: 1, today: 0, anyway: 0, reason: 'a Pending Pod may take its place while it restarts' },
-    ];
-  });
-}
-
 /** One entry for the workloads that may get worse, and one for those whose Pods are Pending already. */
-export function pendingOf(leftovers: Leftovers): PendingPods[] {
-  const { atMost, atLeast, unpatched } = leftovers;
+export function pendingOf({ atMost, atLeast, unpatched }: Leftovers): PendingPods[] {
   const rows = [...atMost.groups].map(([group, { most: seen, reason }]): Row => {
     const anyway = unpatched.groups.get(group)?.most ?? 0;
     const least = Math.min(seen, atLeast.groups.get(group)?.least ?? 0);
@@ -121,9 +97,7 @@ export function pendingOf(leftovers: Leftovers): PendingPods[] {
       atMost.most > unpatched.most ||
       atLeast.least > unpatched.least ||
       fresh.some(({ least, anyway }) => least > anyway);
-    entries.push(
-      entryOf([...fresh, ...daemonsAtRisk(fresh, leftovers)], range, isByPolicy ? 'policy' : 'replacement', certain),
-    );
+    entries.push(entryOf(fresh, range, isByPolicy ? 'policy' : 'replacement', certain));
   }
   if (known.length > 0) {
     const range = rangeOf(known, fresh);

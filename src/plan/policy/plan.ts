@@ -22,7 +22,7 @@ import type { PlanAnswer } from '../answer.ts';
 import { readPlanCluster, type OnProgress, type PlanCluster, type PlanSource } from '../cluster.ts';
 import { describeUnseenSidecars, hasSidecar, mayBeInjected } from '../unseen-sidecars.ts';
 import { forecast } from './forecast.ts';
-import type { Group } from './groups.ts';
+import { isUnseen, keyOf, makesPods, type Group } from './groups.ts';
 import { verdictOn, type PolicyPlan } from './result.ts';
 import { isKeptFromWebhook, scopeOf, type Scope, type ScopeOptions } from './scope.ts';
 import { renderPolicyPlan } from './text.ts';
@@ -90,20 +90,21 @@ function nodeNotes(snapshot: Snapshot, poolLabel: string | undefined, crowdedOut
   ].filter((note) => note !== false);
 }
 
-function sidecarNotes(snapshot: Snapshot, groups: readonly Group[]): string[] {
+function unknownSidecarsOf(snapshot: Snapshot, groups: readonly Group[]): About[] {
   const cluster = new ClusterView(snapshot);
-  const listsPods = snapshot.coverage('Pod') !== 'unlisted';
-  const unseen = groups.filter(
-    ({ plan, wanted, leaving, replacement }) =>
-      plan !== undefined &&
-      wanted > 0 &&
-      !(listsPods && leaving.length > 0) &&
-      !replacement.enforced.some(({ pod }) => hasSidecar(pod)) &&
-      mayBeInjected(plan.workload, cluster),
+  const unknown = groups.filter(
+    (group) =>
+      group.plan !== undefined &&
+      makesPods(group) &&
+      isUnseen(group, cluster) &&
+      !group.replacement.enforced.some(({ pod }) => hasSidecar(pod)) &&
+      mayBeInjected(group.plan.workload, cluster),
   );
-  return unseen.length === 0
-    ? []
-    : [describeUnseenSidecars(nameSome(unseen.map(({ about }) => describeObject(about))))];
+  return [...new Map(unknown.map(({ about }) => [keyOf(about), about])).values()];
+}
+
+function sidecarNotes(unknown: readonly About[]): string[] {
+  return unknown.length === 0 ? [] : [describeUnseenSidecars(nameSome(unknown.map((one) => describeObject(one))))];
 }
 
 function notesOn(groups: readonly Group[], { unjudgedKinds = [] }: ChosenPolicy): string[] {
@@ -160,16 +161,18 @@ export async function planPolicy(
   const question = { ...scope, written, poolLabel: options.poolLabel, listsAllPods: options.state === undefined };
   const { groups, crowdedOut, ...found } = forecast(question, { snapshot, policy, now }, onProgress);
   refuseRuleFailures(groups);
+  const unknownSidecars = unknownSidecarsOf(snapshot, groups);
   const plan: PolicyPlan = {
     verdict: verdictOn(found),
     policy: { source: chosen.source, location: chosen.location, digest: chosen.policy.digest },
     ...found,
+    unknownSidecars,
     notes: [
       ...cluster.notes,
       ...stateNotes(snapshot, scope, groups),
       ...scopeNotes(snapshot, scope),
       ...nodeNotes(snapshot, options.poolLabel, crowdedOut),
-      ...sidecarNotes(snapshot, groups),
+      ...sidecarNotes(unknownSidecars),
       ...notesOn(groups, chosen),
     ],
   };

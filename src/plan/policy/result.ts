@@ -95,6 +95,8 @@ export interface PolicyPlan {
   readonly pending: readonly PendingPods[];
   readonly denied: readonly Denial[];
   readonly lostTokens: readonly LostToken[];
+  /** A webhook may add a sidecar to their Pods that the figures leave out. */
+  readonly unknownSidecars: readonly About[];
   readonly notes: readonly string[];
 }
 

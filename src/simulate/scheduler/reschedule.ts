@@ -63,9 +63,22 @@ function bulkOfBatch({ spec, pods }: Batch): number {
   return bulkOf(profileWith(spec, pods[0]).charge.requests);
 }
 
-/** A higher priority preempts, so it goes first. A pinned Pod takes the place that its predecessor has just left. */
-function byPrecedence(a: Batch, b: Batch): number {
-  return priorityOf(b) - priorityOf(a) || Number(b.isPinned ?? false) - Number(a.isPinned ?? false);
+/** When the Pods of DaemonSets come, against the others of their priority. */
+const DAEMON_TURNS = { first: -1, mixed: 0, last: 1 } as const;
+type DaemonTurn = keyof typeof DAEMON_TURNS;
+
+/** A DaemonSet's Pod mostly takes the place that its predecessor has just left. Where room is short, others can be quicker. */
+function daemonTurnAfter(trials: readonly Trial[], choices: Choices): DaemonTurn {
+  const firstShort = trials.findIndex(({ pending }) => pending.some((pods) => pods > 0));
+  if (firstShort < 0) return 'first';
+  if (firstShort === trials.length - 1) return 'last';
+  if (choices.order !== 'shuffled') return 'first';
+  return (['first', 'mixed', 'last', 'mixed'] as const)[trials.length % 4] ?? 'mixed';
+}
+
+/** A Pod that names its Node does not wait for the scheduler. */
+function turnOf({ isPinned, spec }: Batch, daemons: DaemonTurn): number {
+  return isPinned ? DAEMON_TURNS[spec.nodeName ? 'first' : daemons] : 0;
 }
 
 /** Goes on while a Pod that was placed can have made a place for another. Gives what is left. */
@@ -87,7 +100,12 @@ function placeAll(run: SchedulerRun, batches: readonly Batch[], batchOf: (victim
   return left;
 }
 
-function runTrial(run: SchedulerRun, demands: readonly Demand[], goesFirst: (index: number) => boolean): Trial {
+function runTrial(
+  run: SchedulerRun,
+  demands: readonly Demand[],
+  daemons: DaemonTurn,
+  goesFirst: (index: number) => boolean,
+): Trial {
   const { choices } = run;
   const whole = demands.map((demand, index): Batch => ({ ...demand, index }));
   // The Pods of different workloads reach the scheduler in any order.
@@ -96,7 +114,10 @@ function runTrial(run: SchedulerRun, demands: readonly Demand[], goesFirst: (ind
       ? whole.flatMap((batch) => batch.pods.map((pod): Batch => ({ ...batch, pods: [pod] })))
       : whole;
   const rank = ({ index = 0 }: Batch): number => Number(goesFirst(index));
-  const queue = choices.arrange(batches, bulkOfBatch).toSorted((a, b) => byPrecedence(a, b) || rank(b) - rank(a));
+  // A higher priority preempts, so it goes first.
+  const queue = choices
+    .arrange(batches, bulkOfBatch)
+    .toSorted((a, b) => priorityOf(b) - priorityOf(a) || turnOf(a, daemons) - turnOf(b, daemons) || rank(b) - rank(a));
   let owners: Map<string, Batch> | undefined;
   const batchOf = (victim: PodRecord): Batch => {
     owners ??= new Map(whole.flatMap((batch) => batch.pods.map((pod) => [`${pod.namespace}/${pod.name}`, batch])));
@@ -154,7 +175,8 @@ export function reschedule<D extends Demand>(
     const goesFirst = (index: number): boolean =>
       choices.order === 'shuffled' && trials.every(({ pending }) => (pending[index] ?? 0) > 0);
     const first = demands.map((_, index) => goesFirst(index));
-    trials.push(runTrial(new SchedulerRun(emptied.fork(), choices, provisioner), demands, (at) => first[at] === true));
+    const run = new SchedulerRun(emptied.fork(), choices, provisioner);
+    trials.push(runTrial(run, demands, daemonTurnAfter(trials, choices), (at) => first[at] === true));
   }
   const leftAlone = aloneIn(emptied, provisioner);
   const leftOf = trials.map(({ left }) => new Map(left.map((batch) => [batch.index, batch])));

@@ -23,7 +23,11 @@ export interface Comparison {
   /** Whether it gave a range for the number of Pending Pods. */
   hasRange: boolean;
   hadTrouble: boolean;
+  /** Whether it differs only by a sidecar that the plan said it does not know. */
+  isByUnknownSidecar: boolean;
 }
+
+const SIDECAR_NAME = 'proxy';
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const running = ({ pods }: AppState) => pods.filter(({ status }) => status.phase === 'Running').length;
@@ -170,6 +174,34 @@ function hadTrouble({ scenario, before, after, denials }: Run) {
   return denials.some((one) => !one.endsWith(' unseen')) || after.some(isWorse);
 }
 
+/** Whether a real sidecar, on workloads for which the plan said that it knows of none, explains every difference. */
+function isByUnknownSidecar(run: Run, differences: Comparison['differences']) {
+  const { scenario, plan, after } = run;
+  const injected = scenario.teams.filter(({ hasSidecars }) => hasSidecars).map(({ namespace }) => namespace);
+  const named = plan.unknownSidecars.filter(({ namespace }) => injected.includes(namespace)).map(idOf);
+  const larger = after.filter(({ app }) => named.includes(idOf(app)));
+  if (larger.length === 0 || Object.values(differences).flat().length === 0) return false;
+  const asWritten = (state: AppState) => ({
+    ...state,
+    pods: state.pods.map((pod) => {
+      const containers = pod.spec.containers.filter(({ name }: any) => name !== SIDECAR_NAME);
+      return { ...pod, spec: { ...pod.spec, containers } };
+    }),
+  });
+  const without = { ...run, after: after.map((state) => (larger.includes(state) ? asWritten(state) : state)) };
+  const namespaces = larger.map(({ app }) => app.namespace);
+  const fillsQuota = after.some((state) => namespaces.includes(state.app.namespace) && isOverQuota(state));
+  const isNoFewer = sum(after.map((state) => state.pending)) >= sum(plan.pending.map(({ least }) => least));
+  const explains: Record<string, (difference: string) => boolean> = {
+    requests: () => requests(without)?.length === 0,
+    pools: () => pools(without)?.length === 0,
+    quotas: (one) => namespaces.includes(/^only real: ([^/]+)/.exec(one)?.[1] ?? ''),
+    // Larger Pods leave fewer Pending only where a quota admits fewer of them.
+    pending: () => fillsQuota || (isNoFewer && larger.some(({ pods }) => pods.length > 0)),
+  };
+  return Object.entries(differences).every(([aspect, all]) => all.every((one) => explains[aspect]?.(one)));
+}
+
 export function compare(run: Run): Comparison {
   const { scenario, plan, exitCode, after, denials } = run;
   const isTrouble = hadTrouble(run);
@@ -196,10 +228,12 @@ export function compare(run: Run): Comparison {
     'a lost token': token.lost.length > 0,
     'a stuck rolling restart': !seesPods,
   };
+  const differences = Object.fromEntries(
+    Object.entries(aspects).filter((entry): entry is [string, string[]] => entry[1] !== undefined),
+  );
   return {
-    differences: Object.fromEntries(
-      Object.entries(aspects).filter((entry): entry is [string, string[]] => entry[1] !== undefined),
-    ),
+    differences,
+    isByUnknownSidecar: isByUnknownSidecar(run, differences),
     seen: Object.entries(seen).flatMap(([what, isSeen]) => (isSeen ? [what] : [])),
     isHedged,
     hasRange: plan.pending.some(({ least, most }) => least < most),

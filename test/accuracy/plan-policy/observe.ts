@@ -39,7 +39,9 @@ export function observe(stage: Stage, scenario: Scenario, mark?: string) {
       const pods = stage.podsOf(app);
       const [wanted, { ok, body }] = await Promise.all([stage.wantedBy(app), stage.tryPod(app)]);
       const stuck = pods.filter(isUnschedulable).length;
-      const waitsItsTurn = stuck > 0 && app.objects[0].spec.podManagementPolicy === 'OrderedReady';
+      // A Pod for which the quota has no room would not come in its turn either.
+      const waitsItsTurn =
+        stuck > 0 && app.objects[0].spec.podManagementPolicy === 'OrderedReady' && (ok || !lacksRoom(body.message));
       return {
         app,
         pods,
@@ -58,9 +60,13 @@ export function observe(stage: Stage, scenario: Scenario, mark?: string) {
 }
 
 /** Whether Kubernetes, or the webhook before it, says that a quota has too little room. */
-export function isOverQuota({ isRefused, refusal = '' }: AppState) {
-  return isRefused && /exceeded quota|^[^[]*\[quota-fit\][^[]*$/.test(refusal) && !refusal.includes('demands');
+export function lacksRoom(refusal: string) {
+  const rules = refusal.match(/\[[a-z-]+\]/g) ?? [];
+  const isOnlyQuotaFit = rules.length > 0 && rules.every((rule) => rule === '[quota-fit]');
+  return (refusal.includes('exceeded quota') || isOnlyQuotaFit) && !refusal.includes('demands');
 }
+
+export const isOverQuota = ({ isRefused, refusal = '' }: AppState) => isRefused && lacksRoom(refusal);
 
 /** The policy's rules that deny creating each app anew, as `namespace/name rule`. */
 export async function denialsOf({ api }: TestCluster, scenario: Scenario) {

@@ -16,6 +16,7 @@ import { appsOf, rolls, Stage } from './stage.ts';
 const AT_ONCE = 20;
 const LEAST_AGREEMENT = 0.98;
 const MOST_HEDGES = 0.1;
+const MOST_UNKNOWN_SIDECARS = 0.05;
 
 export interface PlanTrial extends Trial, Comparison {}
 
@@ -37,6 +38,8 @@ async function build({ cluster, stage, sidecarLabels, earlierLabels }: Bench, sc
   await stage.deploy(scenario);
   await stage.settle(scenario);
   await stage.constrain(teams.flatMap(({ late }) => late));
+  // A new LimitRange can give a refused Pod the values that its quota demands.
+  if (teams.some(({ late }) => late.some(({ kind }) => kind === 'LimitRange'))) await stage.settle(scenario);
   if (scenario.restart === 'rollout') await tryRolling(stage, scenario);
   const patched = teams.filter(({ hadEarlierPolicy }) => hadEarlierPolicy);
   const labels = Object.fromEntries(Object.keys(earlierLabels).map((key) => [key, null]));
@@ -115,6 +118,7 @@ function brokenTrial({ seed }: Scenario, error: unknown): PlanTrial {
   const comparison = { differences: {}, seen: [], isHedged: false, hasRange: false, hadTrouble: false };
   return {
     ...comparison,
+    isByUnknownSidecar: false,
     seed,
     predicted: 'pass',
     said: [String(error)],
@@ -168,10 +172,16 @@ function summarize(all: Trial[]) {
   const wrong = trials.filter(({ said }) => said.length > 0);
   const hedged = trials.filter((trial) => trial.isHedged && !wrong.includes(trial));
   const decided = trials.length - hedged.length;
+  const agreed = decided - wrong.length;
+  const apart = wrong.filter(({ isByUnknownSidecar }) => isByUnknownSidecar);
+  const agreementOf = (plans: number) =>
+    `${agreed} of ${plans} decided plans agree in everything (${((100 * agreed) / plans).toFixed(1)}%)`;
   const countOf = (test: (trial: PlanTrial) => unknown) => trials.filter(test).length;
   const aspects = [...new Set(trials.flatMap(({ differences }) => Object.keys(differences)))];
   const lines = [
-    `${decided - wrong.length} of ${decided} decided plans agree in everything (${((100 * (decided - wrong.length)) / decided).toFixed(1)}%)`,
+    `${agreementOf(decided)}, with unknown sidecars counted as wrong`,
+    `${agreementOf(decided - apart.length)}, with unknown sidecars counted apart`,
+    `in ${apart.length} the plan said that a sidecar is unknown, and differs only by that: seeds ${apart.map(({ seed }) => seed).join(', ') || 'none'}`,
     `${hedged.length} more left the verdict open, and ${hedged.filter(({ failed }) => failed).length} of those had trouble`,
     `${countOf(({ hasRange, isHedged }) => hasRange && !isHedged)} decided plans gave a range of Pending Pods`,
     `${countOf(({ failed }) => failed)} clusters had trouble, and ${countOf(({ failed, predicted, isHedged }) => failed && predicted === 'pass' && !isHedged)} of them were called fine`,
@@ -184,7 +194,9 @@ function summarize(all: Trial[]) {
     ),
   ];
   const complaints = [
-    decided - wrong.length < decided * LEAST_AGREEMENT && `fewer than ${LEAST_AGREEMENT * 100}% agree`,
+    agreed < (decided - apart.length) * LEAST_AGREEMENT && `fewer than ${LEAST_AGREEMENT * 100}% agree`,
+    apart.length > trials.length * MOST_UNKNOWN_SIDECARS &&
+      `more than ${MOST_UNKNOWN_SIDECARS * 100}% differ by an unknown sidecar`,
     hedged.length > trials.length * MOST_HEDGES && `more than ${MOST_HEDGES * 100}% leave the verdict open`,
   ].filter((complaint) => complaint !== false);
   return { wrong, hedged, lines, complaints };
