@@ -42,7 +42,7 @@ export function renderSummary(summary: Summary & PassedOver, top: number, paint:
   const uncapped = `Without maxMode: ${summary.wouldBeDenied} would be denied, ${summary.wouldBePatched} would be patched.`;
   const blocks = [
     [
-      `${count(decisions, 'decision')} from ${from} to ${to}: ${denied} denied, ${patched} patched, ${count(dryRuns, 'dry run')}.${passedOver}`,
+      `${count(decisions, 'decision')} from ${from} to ${to}: ${denied} denied, ${patched} patched, ${count(dryRuns, 'dry run')}.${ignored}`,
       ...(trial.length > 0 ? [uncapped] : []),
     ],
     ...tables
