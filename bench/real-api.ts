@@ -23,6 +23,10 @@ const WARM_UP_REVIEWS_PER_POD = 6;
 
 type Labels = Record<string, string>;
 
+interface Quota {
+  readonly status: { readonly used?: object };
+}
+
 /** One way to set up admission, with the namespace where it holds. */
 interface Arm {
   readonly name: string;
@@ -62,9 +66,10 @@ async function newArm(
   const hard = { pods: '10k' };
   await must(cluster.api.create({ ...ref('v1', 'ResourceQuota', namespace, 'budget'), spec: { hard } }));
   await must(cluster.api.create({ ...ref('v1', 'Secret', namespace, 'checkout-db'), stringData: { password: 'x' } }));
-  await eventually(
-    async () => (await must(cluster.api.get(ref('v1', 'ResourceQuota', namespace, 'budget')))).status.used,
-  );
+  await eventually(async () => {
+    const quota = await (must(cluster.api.get(ref('v1', 'ResourceQuota', namespace, 'budget'))) as Promise<Quota>);
+    return quota.status.used;
+  });
   return { name, namespace };
 }
 
