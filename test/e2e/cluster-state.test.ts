@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ApiServer } from '../../src/cluster/api-server.ts';
 import { Credentials } from '../../src/cluster/credentials.ts';
 import { openWatch, PAGE_SIZE } from '../../src/cluster/list-watch.ts';
+import { Pages } from '../../src/cluster/pages.ts';
 import { KINDS, toRecord, type KindName } from '../../src/snapshot/kinds.ts';
 import { SlimRevision } from '../../src/snapshot/past-revision.ts';
 import { must, ref } from '../support/api-client.ts';
@@ -95,6 +96,23 @@ describeCluster('cluster state', () => {
     const expected = [...all, 'default'].toSorted();
     expect(names(snapshot.list('ServiceAccount', namespace))).toEqual(expected);
     expect(names(await fresh.read({ kind: 'ServiceAccount', namespace }, patient()))).toEqual(expected);
+  });
+
+  test('reads a long list whose pages are asked for early', async () => {
+    const namespace = await cluster.newNamespace();
+    const all = Array.from({ length: PAGE_SIZE + 10 }, (_, index) => `set-${index}`).toSorted();
+    for (const name of all) {
+      const template = { metadata: { labels: { name } }, spec: { containers: [{ name: 'app', image: 'web:1' }] } };
+      const spec = { replicas: 0, selector: { matchLabels: { name } }, template };
+      await must(api.create({ ...ref('apps/v1', 'ReplicaSet', namespace, name), spec }));
+    }
+    onTestFinished(() => must(api.request('DELETE', `/apis/apps/v1/namespaces/${namespace}/replicasets`)));
+    const askEarly = vi.spyOn(Pages.prototype, 'askEarly');
+    onTestFinished(() => askEarly.mockRestore());
+
+    const { fresh } = connect({ kubeconfig, kinds: [] });
+    expect(names(await fresh.read({ kind: 'ReplicaSet', namespace }, patient()))).toEqual(all);
+    expect(askEarly).toHaveBeenCalledOnce();
   });
 
   test('an idle watch is renewed without a relist and never goes stale', async () => {
