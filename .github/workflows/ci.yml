@@ -45,7 +45,8 @@ jobs:
     timeout-minutes: 45
     env:
       KUBECONFIG: /tmp/kind.kubeconfig
-      KIND_CLUSTER_NAME: plimsoll
+      # kind names its Pods after the cluster, and the tests take any "plimsoll" in a name for an installation.
+      KIND_CLUSTER_NAME: ci
       PLIMSOLL_IMAGE: plimsoll:ci
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1

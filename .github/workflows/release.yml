@@ -85,7 +85,8 @@ jobs:
           persist-credentials: false
       - name: Package the chart with the published image as its default
         run: |
-          sed -i "s|^  repository: plimsoll$|  repository: $IMAGE|" charts/plimsoll/values.yaml
+          sed -i -e "s|^  repository: plimsoll$|  repository: $IMAGE|" -e '/# No image is published/d' \
+            charts/plimsoll/values.yaml
           helm package charts/plimsoll
           helm template plimsoll "plimsoll-$VERSION.tgz" --namespace plimsoll | grep -F "$IMAGE:$VERSION"
       - name: Give both architectures one tag, then push the chart

@@ -24,6 +24,10 @@ test('every accuracy suite runs each night', () => {
   expect(jobsOf('accuracy').suite.strategy.matrix.suite).toEqual(suites.toSorted());
 });
 
+test("the kind cluster's own Pods do not look like an installed Plimsoll", () => {
+  expect(jobsOf('ci').install.env.KIND_CLUSTER_NAME).not.toContain('plimsoll');
+});
+
 test('only the tag of the version is released, under the name of the repository', async () => {
   const GITHUB_OUTPUT = join(folderWith({}), 'output');
   const tagged = (GITHUB_REF_NAME: string) =>
@@ -45,4 +49,5 @@ test.skipIf(!helm)('the released chart runs the released image', async () => {
     code: 0,
     stdout: expect.stringContaining(`${env.IMAGE}:${env.VERSION}`),
   });
+  expect(readFileSync(join(cwd, 'charts/plimsoll/values.yaml'), 'utf8')).not.toMatch(/is published/);
 });
