@@ -170,6 +170,19 @@ cases:
     object: *service
     findings:
       - 'warn: Service "web" will have no endpoints: no Pod or template matches its selector "app=web", but Deployment "web" in namespace "shop" does; put both in one namespace'
+  - name: an empty old ReplicaSet in another namespace is not the workload
+    state:
+      - *web
+      - apiVersion: apps/v1
+        kind: ReplicaSet
+        metadata:
+          name: db
+          namespace: shop
+          ownerReferences: [{ apiVersion: example.com/v1, kind: Database, name: db, controller: true }]
+        spec: { replicas: 0, template: { metadata: { labels: { app: db } }, spec: *podSpec } }
+    object: { <<: *service, metadata: { name: db }, spec: { selector: { app: db }, ports: [{ port: 5432 }] } }
+    findings:
+      - 'audit: Service "db" will have no endpoints: no Pod or template matches its selector "app=db"; make the selector match the Pods'' labels, unless an operator will make the Pods'
   - name: an operator's Pod matches
     state:
       - {

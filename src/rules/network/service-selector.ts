@@ -14,6 +14,7 @@ import {
   type Scene,
 } from '../../simulate/network/backends.ts';
 import { declares, servingPorts } from '../../simulate/network/endpoint-ports.ts';
+import { isTopWorkload } from '../../snapshot/workloads.ts';
 import { NAME_KEYS } from '../near-miss.ts';
 import type { Problem } from '../problem.ts';
 import {
@@ -28,6 +29,8 @@ import {
 } from './meant-backend.ts';
 
 const OPERATOR = /operator|controller|manager/;
+/** ReplicaSets are most of a cluster's workloads, and hardly any is written by hand. */
+const STRAY_KINDS = WORKLOAD_KINDS.filter((kind) => kind !== 'ReplicaSet');
 
 function takesItsPorts({ ports }: Service, { pod }: Backend): boolean {
   return ports.some((port) => declares(pod.spec, port));
@@ -84,8 +87,8 @@ function isRelated(service: Service, wanted: StringMap, backend: Backend): boole
 
 /** A forgotten namespace puts one of the two into `default`. */
 function strayWorkload(service: Service, { cluster, namespace }: Scene): string | undefined {
-  const stray = WORKLOAD_KINDS.flatMap((kind) => cluster.forHint(kind).list(namespace === 'default' ? '' : 'default'))
-    .filter((one) => one.namespace !== namespace && selectsWorkload(service.selector, one))
+  const stray = STRAY_KINDS.flatMap((kind) => cluster.forHint(kind).list(namespace === 'default' ? '' : 'default'))
+    .filter((one) => one.namespace !== namespace && isTopWorkload(one) && selectsWorkload(service.selector, one))
     .filter((one) => isNamesake(service.name, backendOf(one)))
     .find((one) => cluster.forHint('Service').get(one.namespace, service.name) === undefined);
   if (stray === undefined) return undefined;
