@@ -15,11 +15,12 @@ export class Pages {
     this.#early.response.catch(() => undefined);
   }
 
-  open(token: string | undefined): Promise<IncomingMessage> {
+  async open(token: string | undefined): Promise<IncomingMessage> {
     if (this.#early?.token !== token) this.dropEarly();
-    const response = this.#early?.response ?? this.#open(token);
+    const early = await this.#early?.response;
     this.#early = undefined;
-    return response;
+    // Left unread behind a slow page it times out, and would do so again in every new attempt at the list.
+    return early === undefined || early.destroyed ? this.#open(token) : early;
   }
 
   dropEarly(): void {

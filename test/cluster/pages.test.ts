@@ -13,7 +13,11 @@ const head = (token: string) => `{"metadata":{"resourceVersion":"7","continue":"
 const rest = (name: string) => `{"metadata":{"name":"${name}"}}]}`;
 
 /** Lists Pods from a server that holds back the first page's items until it is asked for the second page. */
-async function listWith(serve: (first: ServerResponse, second: ServerResponse) => void, names: unknown[] = []) {
+async function listWith(
+  serve: (first: ServerResponse, second: ServerResponse) => void,
+  names: unknown[] = [],
+  silenceMs = 30_000,
+) {
   let first: ServerResponse;
   const server = createServer(({ url }, response) => {
     if (url!.includes('continue=next')) serve(first, response);
@@ -22,7 +26,7 @@ async function listWith(serve: (first: ServerResponse, second: ServerResponse) =
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   const access = { server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token: 'token', ca: '' };
-  const api = new ApiServer(new Credentials(writeKubeconfig(join(folderWith({}), 'config'), access)), 30_000);
+  const api = new ApiServer(new Credentials(writeKubeconfig(join(folderWith({}), 'config'), access)), silenceMs);
   const request = { kind: 'Pod', namespace: '', forRecords: true } as const;
   return listEach(api, request, new AbortController().signal, ({ metadata }) => names.push(metadata?.name));
 }
@@ -41,10 +45,29 @@ test('an early page that has expired fails the list', async () => {
   await expect(listed).rejects.toMatchObject({ status: 410 });
 });
 
-test('an early page that breaks off while it waits fails the list', async () => {
+test('an early page that times out behind a slow one is asked for again', async () => {
+  const names = [];
+  let asked = 0;
+  const serve = (first, second) => {
+    if (++asked > 1) {
+      second.end(head('') + rest('b'));
+      return;
+    }
+    second.write(head(''));
+    const trickle = setInterval(() => first.write(' '), 20);
+    second.on('close', () => {
+      clearInterval(trickle);
+      first.end(rest('a'));
+    });
+  };
+  await listWith(serve, names, 1500);
+  expect([asked, names]).toEqual([2, ['a', 'b']]);
+});
+
+test('a page that breaks off each time fails the list', async () => {
   const listed = listWith((first, second) => {
     second.write(head(''), () => second.destroy());
-    second.on('close', () => setTimeout(() => first.end(rest('a')), 50));
+    second.on('close', () => first.writableEnded || first.end(rest('a')));
   });
   await expect(listed).rejects.toThrow(/aborted|reset|hang up|Premature/i);
 });
