@@ -47,6 +47,7 @@ function differsOnlyAsUsual(revision: Workload, model: Workload): boolean {
 /**
  * A past revision that holds only what sets it apart from a sibling, its model. Most objects of a cluster are such
  * revisions, and this takes a third of the room. It loses nothing: every field of a Workload can be read from it.
+ * `template` and `selector` are built anew on each read, so compare them by content, not by identity.
  */
 export class SlimRevision {
   static #getters: PropertyDescriptorMap | undefined;

@@ -26,6 +26,10 @@ test('spellings and the order of keys change nothing', () => {
   );
 });
 
+test.each(['', null])('serviceAccount stands in for a serviceAccountName of %j', (serviceAccountName) => {
+  expect(digest({}, { serviceAccount: 'a', serviceAccountName })).toBe(digest({}, { serviceAccountName: 'a' }));
+});
+
 test('each real change gives another digest', () => {
   const digests = [
     digest(),
@@ -42,6 +46,11 @@ test('each real change gives another digest', () => {
     digest({}, { terminationGracePeriodSeconds: 0 }),
     digest({}, {}, { protocol: 'TCP' }),
     digest({}, {}, { canary: '' }),
+    digest({}, {}, { serviceAccount: 'a' }),
+    digest({}, {}, { serviceAccountName: 'a' }),
+    digest({}, {}, { serviceAccountName: 'a', serviceAccount: 'b' }),
+    digest({}, { serviceAccount: 'a' }),
+    digest({}, { serviceAccount: 'b', serviceAccountName: '' }),
     digest({}, {}, { 'job-name': 'a' }),
     digest({}, { nodeSelector: { 'pod-template-hash': 'a' } }),
   ];

@@ -5,7 +5,6 @@ import { parseQuantity } from '../core/quantity.ts';
 
 /** No field of a Pod goes as deep, and one that Kubernetes does not know must not make a template unreadable. */
 const MAX_DEPTH = 64;
-const MOST_KEYS_INSERTED = 16;
 
 /** Values that the API server fills into a template, or leaves out of it, by field name. */
 const DEFAULT_VALUES: ReadonlyMap<string, unknown> = new Map(
@@ -84,40 +83,27 @@ function canonical(value: unknown, key: string, parent: string, depth: number): 
   return typeof value === 'string' && amount === undefined ? delimited(value) : String(amount ?? value);
 }
 
-/** The API server copies either of these two fields into the other. */
-function withAccountName(object: JsonObject): JsonObject {
-  const { serviceAccount } = object;
-  return serviceAccount === undefined || 'serviceAccountName' in object
-    ? object
-    : { serviceAccountName: serviceAccount, ...object };
+/** The API server takes the old field's value where the new one is empty, and then makes the two equal. */
+function withAccountName(spec: JsonObject): JsonObject {
+  const { serviceAccount, serviceAccountName } = spec;
+  if (serviceAccount === undefined) return spec;
+  return { ...spec, serviceAccount: undefined, serviceAccountName: serviceAccountName || serviceAccount };
 }
 
 function canonicalFields(object: JsonObject, name: string, depth: number): string {
-  const fields = withAccountName(object);
+  const fields = name === 'spec' ? withAccountName(object) : object;
   const [isFree, defaults] = [FREE_MAPS.has(name), DEFAULT_VALUES_UNDER.get(name)];
   const keys: string[] = [];
   for (const key in fields) {
     countSteps();
-    if (key !== 'serviceAccount' && (isFree || !isDefault(fields, defaults, key, fields[key]))) keys.push(key);
+    if (isFree || !isDefault(fields, defaults, key, fields[key])) keys.push(key);
   }
   let written = '';
-  for (const key of sorted(keys)) {
+  for (const key of keys.length > 1 ? keys.toSorted() : keys) {
     const text = canonical(fields[key], key, name, depth + 1);
     if (text !== '') written += `${delimited(key)}${text},`;
   }
   return written;
-}
-
-/** For the few keys of most objects, setting up the built-in sort takes longer than sorting by insertion. */
-function sorted(keys: readonly string[]): readonly string[] {
-  if (keys.length > MOST_KEYS_INSERTED) return keys.toSorted();
-  const result: string[] = [];
-  for (const key of keys) {
-    let at = result.length;
-    for (; at > 0 && (result[at - 1] ?? '') > key; at--) result[at] = result[at - 1] ?? '';
-    result[at] = key;
-  }
-  return result;
 }
 
 function withoutLabels(template: unknown, keys: readonly string[]): unknown {
