@@ -95,8 +95,12 @@ describe("a DaemonSet's Pod", () => {
     expect(outcomes.map(({ verdict }) => verdict)).toEqual(['depends', 'depends']);
   });
 
-  test('keeps its Node where all Pods fit', () => {
-    expect(outcomeOn([node('a', 3), node('b', 3)]).pending.most).toBe(0);
+  test('can lose it even where all Pods would fit', () => {
+    expect(outcomeOn([node('a', 3), node('b', 3)]).pending).toEqual({ likely: 0, least: 0, most: 1 });
+  });
+
+  test('keeps its Node where the other Pods spread out and leave room', () => {
+    expect(outcomeOn([node('a', 5), node('b', 5)]).pending.most).toBe(0);
   });
 });
 

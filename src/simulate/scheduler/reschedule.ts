@@ -69,10 +69,10 @@ type DaemonTurn = keyof typeof DAEMON_TURNS;
 
 /** A DaemonSet's Pod mostly takes the place that its predecessor has just left. Where room is short, others can be quicker. */
 function daemonTurnAfter(trials: readonly Trial[], choices: Choices): DaemonTurn {
-  const firstShort = trials.findIndex(({ pending }) => pending.some((pods) => pods > 0));
-  if (firstShort < 0) return 'first';
-  if (firstShort === trials.length - 1) return 'last';
-  if (choices.order !== 'shuffled') return 'first';
+  if (choices.isUnlucky) return 'last';
+  const isShort = trials.some(({ pending }) => pending.some((pods) => pods > 0));
+  // Packing Nodes before the daemons come would leave some Pending on nearly every cluster.
+  if (choices.order !== 'shuffled' || (choices.manner !== 'spread' && !isShort)) return 'first';
   return (['first', 'mixed', 'last', 'mixed'] as const)[trials.length % 4] ?? 'mixed';
 }
 
