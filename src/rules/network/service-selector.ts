@@ -1,8 +1,8 @@
 import { own, type StringMap } from '../../base/decode.ts';
-import { describeObject } from '../../kube/core/reference.ts';
+import { describeObject, isKind, REPLICA_SET } from '../../kube/core/reference.ts';
 import { formatSelector } from '../../kube/core/selector.ts';
 import { describeService, type Service } from '../../kube/objects/service.ts';
-import { WORKLOAD_KINDS } from '../../kube/workload/types.ts';
+import { WORKLOAD_TYPES } from '../../kube/workload/types.ts';
 import { POD_SOURCES } from '../../simulate/disruption/members.ts';
 import {
   allBackends,
@@ -30,7 +30,7 @@ import {
 
 const OPERATOR = /operator|controller|manager/;
 /** ReplicaSets are most of a cluster's workloads, and hardly any is written by hand. */
-const STRAY_KINDS = WORKLOAD_KINDS.filter((kind) => kind !== 'ReplicaSet');
+const STRAY_KINDS = WORKLOAD_TYPES.filter((type) => !isKind(type, REPLICA_SET)).map(({ name }) => name);
 
 function takesItsPorts({ ports }: Service, { pod }: Backend): boolean {
   return ports.some((port) => declares(pod.spec, port));
