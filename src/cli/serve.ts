@@ -1,7 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import { InputError } from '../base/input-error.ts';
 import { DEFAULT_OVERLAP_SECONDS, type SecretName } from '../certificates/options.ts';
 import { DEFAULT_TIMING } from '../cluster/timing.ts';
@@ -184,9 +183,6 @@ async function leaderWork(
   return { observer: changes?.observe, startBackgroundTask: (host) => new LeaderWork(lease, options, host, changes) };
 }
 
-/** V8 would let the heap outgrow what is in use by 40% or more, which is over 100 MiB on the largest clusters. */
-const HEAP_GROWTH = '--heap-growing-percent=10';
-
 async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
   // Commander stores an empty string where a parser gives nothing.
   const unset = Object.entries(parsed).filter(([, value]) => value === '');
@@ -194,7 +190,6 @@ async function serve(parsed: ServeOptions & BackgroundOptions): Promise<void> {
   // Listening first means that a signal during start-up also ends in an orderly stop.
   const signalled = new Promise<NodeJS.Signals>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { startWebhook } = await import('../webhook/serve.ts');
-  setFlagsFromString(HEAP_GROWTH);
   const inCluster = Boolean(process.env.KUBERNETES_SERVICE_HOST);
   const background = await leaderWork(options, inCluster);
   const webhook = await startWebhook(options, { output: process.stdout, inCluster, ...background });
