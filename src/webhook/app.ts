@@ -94,10 +94,9 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
     return encodeAnswer(review.uid, decision, notices);
   }
 
-  function record(call: Call, decision: Decision, isOwn: boolean): void {
-    const durationMs = performance.now() - call.arrivedAt;
-    logDecision(log, call, decision, { durationMs, isOwn });
+  function record(call: Call, decision: Decision, durationMs: number, isOwn: boolean): void {
     if (!isOwn) metrics.countDecision(call, decision, durationMs);
+    logDecision(log, call, decision, { durationMs, isOwn });
   }
 
   async function admit(stage: WebhookStage, request: Request, response: Response): Promise<void> {
@@ -113,9 +112,10 @@ export function createAdmissionApp({ context, maxBodyBytes, traffic, log, metric
       const current = context();
       const decision = await decide(call, current);
       const answer = answerTo(call, decision);
+      const durationMs = performance.now() - arrivedAt;
       // The API server need not wait for the audit line and the metrics.
       send(begin(response, 200), answer);
-      record(call, decision, isOwnDryRun(review, current));
+      record(call, decision, durationMs, isOwnDryRun(review, current));
     } catch (error) {
       const httpError = asHttpError(error);
       if (!response.headersSent) sendError(response, httpError);

@@ -1,9 +1,11 @@
 import { expect, it, vi } from 'vitest';
 import { evaluate } from '../../src/engine/evaluate.ts';
+import { logDecision } from '../../src/webhook/audit.ts';
 import { captured, serve } from './harness.ts';
 
-// No input is known to make the engine misbehave, so these tests make it.
+// No input is known to make the engine or the audit log misbehave, so these tests make them.
 vi.mock('../../src/engine/evaluate.ts', { spy: true });
+vi.mock('../../src/webhook/audit.ts', { spy: true });
 
 const NOTHING = { name: 'web', findings: [], skipped: [], errors: [], exceptions: [], patch: [] };
 
@@ -30,4 +32,17 @@ it('admits with a warning when the engine throws', async () => {
   expect([allowed, warnings]).toEqual([true, [expect.stringMatching(/^\[engine\] not checked/)]]);
   expect((await server.logged('admission')).errors).toEqual([{ rule: 'engine', reason: 'RangeError: too deep' }]);
   expect(await server.metrics()).toContain('plimsoll_rule_errors_total{rule="engine"} 1');
+});
+
+it('answers and counts a review whose audit line fails', async () => {
+  const server = await serve();
+  vi.mocked(evaluate).mockReturnValueOnce({ ...NOTHING, readsToConfirm: [] });
+  vi.mocked(logDecision).mockImplementationOnce(() => {
+    throw new RangeError('too long');
+  });
+  expect(await server.answer('/validate', captured('bench.validate'))).toMatchObject({ allowed: true });
+  expect((await server.logged('request failed')).level).toBe('error');
+  expect(await server.metrics()).toContain(
+    'plimsoll_decisions_total{stage="validate",kind="Pod",decision="allowed"} 1',
+  );
 });
