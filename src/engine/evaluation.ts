@@ -1,8 +1,7 @@
 import type { JsonObject } from '../base/decode.ts';
 import type { Path } from '../base/path.ts';
 import type { PodDryRun } from '../kube/admission/pod-dry-run.ts';
-import type { Metadata, Named } from '../kube/core/metadata.ts';
-import type { Pod } from '../kube/pod/pod.ts';
+import type { Named } from '../kube/core/metadata.ts';
 import type { Workload } from '../kube/workload/workload.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Edit } from '../rules/problem.ts';
@@ -35,14 +34,6 @@ export interface EvaluationRequest {
   readonly fieldManager?: string | undefined;
   /** The object's record, where the caller has already made it and put it into the snapshot. */
   readonly record?: Named | undefined;
-  /** Given empty by a caller that may evaluate the request again, so that a Pod is decoded only once. */
-  readonly decoded?: Decoded | undefined;
-}
-
-/** Not in a WeakMap by request, which would carry every Pod into the old generation of the heap. */
-export interface Decoded {
-  metadata?: Metadata;
-  pod?: Pod;
 }
 
 /** All that an evaluation depends on beside the object. */

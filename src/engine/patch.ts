@@ -1,5 +1,5 @@
-import { childOf, isJsonObject, valueAt, type JsonObject } from '../base/decode.ts';
-import { formatPointer, type Path } from '../base/path.ts';
+import { childOf, isJsonObject, type JsonObject } from '../base/decode.ts';
+import { formatPointer } from '../base/path.ts';
 import { pod as decodePod, type Pod } from '../kube/pod/pod.ts';
 import type { Edit } from '../rules/problem.ts';
 import type { PatchOperation } from './evaluation.ts';
@@ -42,43 +42,28 @@ export function editPod(pod: Pod, edits: readonly Edit[]): Pod {
     : (result as Pod);
 }
 
-/** How many steps towards the last one of the path lead to something. */
-function depthReached(object: unknown, path: Path): number {
+function operationFor(object: unknown, { path, value }: Edit): PatchOperation {
+  if (value === undefined) return { op: 'remove', path: formatPointer(path) };
   let parent = object;
   let depth = 0;
-  for (const step of path) {
-    if (depth === path.length - 1) break;
+  for (const step of path.slice(0, -1)) {
     parent = childOf(parent, step);
     if (parent === undefined || parent === null) break;
     depth++;
   }
-  return depth;
+  const added = depth === path.length - 1 ? value : edited(undefined, { path, value }, depth + 1, new Set());
+  return { op: 'add', path: formatPointer(path.slice(0, depth + 1)), value: added };
 }
 
 /** The JSON Patch that makes the edits to an object as it was sent, in which empty maps and lists are absent. */
 export function patchFor(object: JsonObject, edits: readonly Edit[]): PatchOperation[] {
-  const copies = new Set<unknown>();
-  // An addition needs its parent, which an earlier edit may have made or taken. Copying the object to find out is
-  // costly, so edits wait until it matters. One that only fills an empty place takes no parent away.
   let sofar: unknown = object;
-  let waiting: Edit[] = [];
-  let onlyFills = true;
-  return edits.map((edit): PatchOperation => {
-    const { path, value } = edit;
-    if (value === undefined) {
-      waiting.push(edit);
-      onlyFills = false;
-      return { op: 'remove', path: formatPointer(path) };
-    }
-    let depth = depthReached(sofar, path);
-    if (waiting.length > 0 && (!onlyFills || depth < path.length - 1)) {
-      for (const one of waiting) sofar = edited(sofar, one, 0, copies);
-      [waiting, onlyFills, depth] = [[], true, depthReached(sofar, path)];
-    }
-    waiting.push(edit);
-    onlyFills &&= valueAt(sofar, path) === undefined;
-    if (depth === path.length - 1) return { op: 'add', path: formatPointer(path), value };
-    const added = edited(undefined, edit, depth + 1, new Set());
-    return { op: 'add', path: formatPointer(path.slice(0, depth + 1)), value: added };
+  const copies = new Set<unknown>();
+  // Only an addition depends on the edits before it: they may have made its parent.
+  const lastAddition = edits.findLastIndex(({ value }) => value !== undefined);
+  return edits.map((edit, index) => {
+    const operation = operationFor(sofar, edit);
+    if (index < lastAddition) sofar = edited(sofar, edit, 0, copies);
+    return operation;
   });
 }

@@ -19,8 +19,7 @@ function lenientAction({ setting, problem }: RuleProblem): Action {
 }
 
 function withAction({ setting, problem, reads, exception }: RuleProblem, action: Action, prefix: Path): Verdict {
-  const path = prefix.length === 0 ? problem.path : prefix.concat(problem.path);
-  return { setting, problem, reads, exception, action, path, aboutAllPods: false };
+  return { setting, problem, reads, exception, action, path: prefix.concat(problem.path), aboutAllPods: false };
 }
 
 /** Denies where the mode, the problem and `mayDeny` all allow it. `prefix` leads from the object's root to its path. */

@@ -50,8 +50,6 @@ export interface Decision {
 /** Stands in for a rule's id when the fault lies outside the rules. */
 const ENGINE = 'engine';
 
-const noDryRun = (): undefined => undefined;
-
 /**
  * Never rejects: whatever goes wrong on our side admits the object and says so.
  * It uses up the review's object, on which the patch is tried.
@@ -65,24 +63,15 @@ export async function decide(call: Call, decisionContext: DecisionContext): Prom
   if (!('stage' in request)) return { allowed: true, evaluation: request, policyDigest };
   try {
     const budget = new Budget(cpuClock, call.parsingMs);
-    let podDryRun: PodDryRun | undefined;
-    let context: Environment = {
-      snapshot,
-      policy,
-      now: new Date(),
-      ownHost: call.host,
-      budget,
-      dryRunOf: dryRuns && noDryRun,
-    };
+    let context: Environment = { snapshot, policy, now: new Date(), ownHost: call.host, budget };
     const wanted = dryRuns && podToDryRun(request, context);
-    if (wanted !== undefined) {
-      // Half of the time is kept for the fresh reads behind a denial.
-      podDryRun = await dryRuns?.run(request.namespace, wanted.pod, leftMs(call) / 2);
+    // Half of the time is kept for the fresh reads behind a denial.
+    const podDryRun = wanted && (await dryRuns.run(request.namespace, wanted.pod, leftMs(call) / 2));
+    if (dryRuns)
       context = {
         ...context,
-        dryRunOf: ({ template }) => (template === wanted.workload.template ? podDryRun : undefined),
+        dryRunOf: ({ template }) => (template === wanted?.workload.template ? podDryRun : undefined),
       };
-    }
     const cached = evaluate(request, context);
     if (cached.readsToConfirm.length === 0 || fresh === undefined)
       return verifiedDecision(request, cached, policyDigest, podDryRun);
@@ -115,19 +104,7 @@ function evaluationRequestOf({ stage, review }: Call): EvaluationRequest | Evalu
   const oldObject = operation === 'UPDATE' && isJsonObject(review.oldObject) ? review.oldObject : undefined;
   // Taking such an update for a create could patch or deny what must pass.
   if (operation === 'UPDATE' && oldObject === undefined) return lacking('oldObject');
-  return {
-    stage,
-    group,
-    kind,
-    subresource,
-    namespace,
-    object,
-    oldObject,
-    requester,
-    dryRun,
-    fieldManager,
-    decoded: {},
-  };
+  return { stage, group, kind, subresource, namespace, object, oldObject, requester, dryRun, fieldManager };
 }
 
 function lacking(field: string): Evaluation {

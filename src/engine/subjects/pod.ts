@@ -120,9 +120,9 @@ function originOf(
 
 export function podSubject(request: EvaluationRequest, environment: Environment): Subject | undefined {
   if (!isJudged(request)) return undefined;
-  const { stage, namespace, object, oldObject, requester, decoded = {} } = request;
-  const metadata = (decoded.metadata ??= readMetadata(object, namespace));
-  const pod = (decoded.pod ??= decodePod(object));
+  const { stage, namespace, object, oldObject, requester } = request;
+  const metadata = readMetadata(object, namespace);
+  const pod = decodePod(object);
   if (isMirrorPod(pod, request)) return undefined;
   const byController = isFromController(request, environment);
   const owner = byController || requester === undefined ? metadata.owner : undefined;

@@ -47,9 +47,6 @@ interface AllowedSizes {
   readonly takesZero?: boolean;
 }
 
-const ANY_AMOUNT: Range = { floor: 0n, ceiling: undefined };
-const ANY_SIZE: AllowedSizes = { requests: ANY_AMOUNT, limits: ANY_AMOUNT, ratio: undefined };
-
 function sizingOf({ resources }: Container, resource: string): Sizing {
   return { requests: amountOf(resources.requests, resource), limits: amountOf(resources.limits, resource) };
 }
@@ -118,7 +115,7 @@ function fillContainer(container: Container, resource: string, wish: Wish, allow
 
 /** Ordinary init containers come last, and get no more than the others have made the Pod cost. */
 function fillOnce(spec: PodSpec, resource: string, wish: Wish, { bounds, native }: Constraints): PodSpec {
-  const allowed = bounds.length === 0 ? ANY_SIZE : allowedSizesIn(spec, bounds, resource);
+  const allowed = allowedSizesIn(spec, bounds, resource);
   if (spec.initContainers.every(isSidecar))
     return mapResources(spec, (one) => fillContainer(one, resource, wish, allowed));
   const early = new Set(spec.initContainers.filter((one) => !isSidecar(one)));

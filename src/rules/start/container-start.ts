@@ -45,8 +45,7 @@ function* problemsOf(subject: PodSubject, context: StartContext): Iterable<Probl
   yield* imageProblems(pod);
   yield* commandProblems(pod);
   yield* resourceFieldProblems(pod);
-  const hasMounts = pod.containers.some(({ container }) => container.volumeMounts.length > 0);
-  if (hasMounts) yield* mountProblems(pod);
+  yield* mountProblems(pod);
   yield* probeProblems(pod);
   yield* sysctlProblems(pod);
   yield* hostnameProblems(pod, subject, settings.clusterDomain);
@@ -57,9 +56,9 @@ function* problemsOf(subject: PodSubject, context: StartContext): Iterable<Probl
     yield* healthPortProblems(pod);
     yield* sharedPortProblems(pod, ready);
   }
-  if (hasMounts) yield* mountedFileProblems(pod, subject.namespace, cluster);
+  yield* mountedFileProblems(pod, subject.namespace, cluster);
   if (isFromCluster(subject)) return;
-  if (hasMounts) yield* linkedRunProblems(pod, subject.namespace, cluster, ready);
+  yield* linkedRunProblems(pod, subject.namespace, cluster, ready);
   yield* systemProblems(pod, subject, cluster);
   yield* podOnNamedNode(subject, cluster);
 }

@@ -89,10 +89,6 @@ export function* commandProblems({ containers, isWindows }: StartingPod): Iterab
 }
 
 export function* resourceFieldProblems({ spec, launch, containers }: StartingPod): Iterable<Problem> {
-  const readsResources = ({ container }: StartingContainer): boolean =>
-    container.env.some(({ valueFrom }) => valueFrom?.resourceFieldRef !== undefined);
-  const mayHaveFiles = launch.volumes.some(({ downwardAPI, projected }) => (downwardAPI ?? projected) !== undefined);
-  if (!mayHaveFiles && !containers.some(readsResources)) return;
   const names = new Set(containersOf(spec).map(({ container }) => container.name));
   const problemIn = (user: string, name: string | undefined, path: Path): Problem[] =>
     !name || names.has(name)

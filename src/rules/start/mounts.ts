@@ -27,14 +27,11 @@ export function partsOf(filePath: string): string[] {
 export function mountsOf({ launch, containers }: StartingPod): PlacedMount[][] {
   const volumes = new Map(launch.volumes.map((volume) => [volume.name, volume]));
   return containers.map((user) =>
-    user.container.volumeMounts.map(({ name, mountPath, subPath, subPathExpr }, index) => ({
-      name,
-      mountPath,
-      subPath,
-      subPathExpr,
+    user.container.volumeMounts.map((mount, index) => ({
+      ...mount,
       // A StatefulSet's claim templates are not among the volumes.
-      volume: volumes.get(name) ?? { name },
-      target: `/${partsOf(mountPath).join('/')}`,
+      volume: volumes.get(mount.name) ?? { name: mount.name },
+      target: `/${partsOf(mount.mountPath).join('/')}`,
       path: [...user.path, 'volumeMounts', index],
       user,
     })),

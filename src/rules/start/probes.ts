@@ -1,8 +1,8 @@
-import { PROBE_FIELD, PROBE_TYPES, type Probe } from '../../kube/pod/probe.ts';
+import { PROBE_FIELD, PROBE_TYPES } from '../../kube/pod/probe.ts';
 import type { ContainerPort } from '../../kube/pod/ports.ts';
 import { containersOf } from '../../kube/pod/pod.ts';
 import type { Problem } from '../problem.ts';
-import type { StartingContainer, StartingPod } from './starting-pod.ts';
+import type { StartingPod } from './starting-pod.ts';
 
 const HANDLERS = ['httpGet', 'tcpSocket', 'grpc'] as const;
 const LOOPBACK = /^(?:localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|::1)$/;
@@ -17,17 +17,7 @@ function isOnlyUdp({ name = '', containerPort, protocol }: ContainerPort): boole
   return protocol === 'UDP' && !DUAL_PORTS.has(containerPort) && !DUAL_NAME.test(name);
 }
 
-function hostOf(probe: Probe | undefined): string {
-  return (probe?.httpGet ?? probe?.tcpSocket)?.host ?? '';
-}
-
-function hasProbeWithHost({ container }: StartingContainer): boolean {
-  return PROBE_TYPES.some((type) => hostOf(container[PROBE_FIELD[type]]) !== '');
-}
-
 export function* probeProblems({ spec, containers }: StartingPod): Iterable<Problem> {
-  const hasUdp = containersOf(spec).some(({ container }) => container.ports.some(isOnlyUdp));
-  if (!hasUdp && !containers.some(hasProbeWithHost)) return;
   // All containers share the Pod's network.
   const ports = containersOf(spec).flatMap(({ container }) => container.ports);
   const forUdp = new Set(ports.filter(isOnlyUdp).map(({ containerPort }) => containerPort));
@@ -42,7 +32,7 @@ export function* probeProblems({ spec, containers }: StartingPod): Iterable<Prob
       const number = typeof port === 'string' ? container.ports.find(({ name }) => name === port)?.containerPort : port;
       if (number === undefined) continue;
       const at = [...path, PROBE_FIELD[type], handler];
-      const host = hostOf(probe);
+      const host = (probe.httpGet ?? probe.tcpSocket)?.host ?? '';
       if (LOOPBACK.test(host) && !spec.hostNetwork && !hostPorts.has(number)) {
         yield {
           path: [...at, 'host'],
