@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { CLOSE_LIST, CLOSE_MAP, endOfString, OPEN_LIST, OPEN_MAP, QUOTE } from '../base/json-bytes.ts';
 
 /** Inside the List and its `items`. */
@@ -6,7 +7,6 @@ const ITEM_DEPTH = 2;
 const FIELD_SET_DEPTH = ITEM_DEPTH + 4;
 const FIELD_SET_KEY = Buffer.from('"fieldsV1":');
 const ITEMS_KEY = /"items"\s*:\s*$/;
-const PLACEHOLDER = Buffer.from('0');
 
 /** A key that is cut by the chunk's start, or followed by a space, is missed. That only costs time. */
 function startsFieldSet(chunk: Buffer, at: number): boolean {
@@ -21,9 +21,11 @@ function startsFieldSet(chunk: Buffer, at: number): boolean {
  * A whole page would outlive several collections of the young heap, and filling the old one brings long pauses.
  */
 export class ListSplitter {
-  readonly #envelope: Buffer[] = [];
-  /** The parts so far of the item that has begun. */
-  #item: Buffer[] | undefined;
+  /** What is kept is text, since a Buffer would hold on to its whole chunk. */
+  readonly #decoder = new StringDecoder();
+  #envelope = '';
+  /** What has arrived of the item that has begun. */
+  #item: string | undefined;
   #depth = 0;
   #isInItems = false;
   #isInString = false;
@@ -39,17 +41,16 @@ export class ListSplitter {
 
   /** All that has arrived, with a 0 in place of each item. */
   get envelope(): string {
-    return Buffer.concat(this.#envelope).toString();
+    return this.#envelope;
   }
 
   /** The items that end in this chunk. */
-  take(chunk: Buffer): Buffer[] {
-    const items: Buffer[] = [];
+  take(chunk: Buffer): string[] {
+    const items: string[] = [];
     let from = 0;
     const keepUpTo = (end: number): void => {
-      // The envelope's parts are copied, or each would hold on to its whole chunk.
-      if (this.#item === undefined) this.#envelope.push(Buffer.from(chunk.subarray(from, end)));
-      else if (!this.#isInFieldSet) this.#item.push(chunk.subarray(from, end));
+      if (this.#item === undefined) this.#envelope += this.#decoder.write(chunk.subarray(from, end));
+      else if (!this.#isInFieldSet) this.#item += this.#decoder.write(chunk.subarray(from, end));
       from = end;
     };
     const start = this.#isInString ? this.#skipString(chunk, this.#skip) : 0;
@@ -59,7 +60,7 @@ export class ListSplitter {
         if (--this.#depth < ITEM_DEPTH || this.#item === undefined) continue;
         if (this.#depth === ITEM_DEPTH) {
           keepUpTo(at + 1);
-          items.push(Buffer.concat(this.#item));
+          items.push(this.#item);
           this.#item = undefined;
         } else if (this.#isInFieldSet) {
           keepUpTo(at);
@@ -70,8 +71,8 @@ export class ListSplitter {
         this.#isInItems = byte === OPEN_LIST && ITEMS_KEY.test(this.envelope);
       } else if (this.#depth === ITEM_DEPTH + 1 && this.#isInItems) {
         keepUpTo(at);
-        this.#envelope.push(PLACEHOLDER);
-        this.#item = [];
+        this.#envelope += '0';
+        this.#item = '';
       } else if (this.#emptiesFieldSets && this.#item !== undefined && startsFieldSet(chunk, at)) {
         keepUpTo(at + 1);
         this.#isInFieldSet = true;

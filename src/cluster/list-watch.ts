@@ -45,6 +45,8 @@ interface ListRequest extends Read {
 const LONGEST_LISTS: ReadonlySet<KindName> = new Set(['Pod', ...NATIVE_WORKLOAD_KINDS]);
 /** The API server writes it ahead of the items of a built-in kind. */
 const CONTINUE_TOKEN = /"continue":"([\w-]+)"/;
+/** Reviews are answered between turns. A count of objects would not do: each is far slower while the heap is marked. */
+const TURN_MS = 2;
 
 async function visitPage(
   response: IncomingMessage,
@@ -53,14 +55,18 @@ async function visitPage(
   onToken: ((token: string) => void) | undefined,
 ): Promise<Page | null> {
   let isFirst = true;
+  let turnStartedAt = performance.now();
   for await (const chunk of response as AsyncIterable<Buffer>) {
     const items = splitter.take(chunk);
     const token = isFirst ? CONTINUE_TOKEN.exec(splitter.envelope)?.[1] : undefined;
     if (token !== undefined) onToken?.(token);
     isFirst = false;
-    for (const item of items) visit(parseJson(item.toString()) as RawObject);
-    // Reviews are answered in between.
-    await nextTurn();
+    for (const item of items) {
+      visit(parseJson(item) as RawObject);
+      if (performance.now() - turnStartedAt < TURN_MS) continue;
+      await nextTurn();
+      turnStartedAt = performance.now();
+    }
   }
   return parseJson(splitter.envelope) as Page | null;
 }

@@ -6,7 +6,7 @@ function split(json: string, sizes: number[], options = {}) {
   const [bytes, splitter, items] = [Buffer.from(json), new ListSplitter(options), [] as string[]];
   for (let at = 0, turn = 0; at < bytes.length; turn++) {
     const chunk = bytes.subarray(at, (at += sizes[turn % sizes.length]!));
-    for (const item of splitter.take(chunk)) items.push(item.toString());
+    items.push(...splitter.take(chunk));
   }
   return { items, envelope: splitter.envelope };
 }
