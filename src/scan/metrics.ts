@@ -1,7 +1,6 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import { indexBy } from '../base/list-index.ts';
 import { tally, WORST_FIRST } from '../report/ranking.ts';
-import { homeOf, type Report } from '../report/report.ts';
+import { homeOf, type Report, type ReportedFinding } from '../report/report.ts';
 import type { WriteResult } from './publisher.ts';
 
 /** Bounds the series. The namespaces with fewer findings are counted together. */
@@ -11,34 +10,52 @@ const OTHERS = '(other)';
 type Sample = readonly [labels: Record<string, string>, value: number];
 
 export interface ScanMetrics {
-  readonly record: (report: Report, seconds: number) => void;
+  /** The metrics change with the last of its steps. */
+  readonly record: (report: Report, seconds: number) => Iterable<void>;
   /** For a replica that no longer scans, whose figures would be added to the new leader's. */
   readonly forget: () => void;
   readonly countRun: (result: 'done' | 'postponed' | 'failed') => void;
   readonly countWrite: (result: WriteResult) => void;
 }
 
-function findingSamples({ findings }: Report): Sample[] {
-  const ranked = [...tally(findings, homeOf)].toSorted(([, a], [, b]) => b - a);
-  const named = new Set(ranked.slice(0, MAX_NAMESPACES).map(([namespace]) => namespace));
-  const byNamespace = indexBy(findings, (one) => [named.has(homeOf(one)) ? homeOf(one) : OTHERS]);
-  const samples: Sample[] = [];
-  for (const [namespace, inNamespace] of byNamespace) {
-    for (const [rule, ofRule] of indexBy(inNamespace, (one) => [one.rule])) {
-      for (const [action, amount] of tally(ofRule, (one) => one.action)) {
-        // Prometheus gives every series the `namespace` of the Pod that it scrapes.
-        samples.push([{ scanned_namespace: namespace, rule, action }, amount]);
-      }
-    }
-  }
-  return samples;
+/** How many findings there are with these labels. */
+interface FindingCount extends Pick<ReportedFinding, 'rule' | 'action'> {
+  readonly namespace: string;
+  amount: number;
 }
 
-function samplesOf(report: Report, seconds: number): Record<string, Sample[]> {
-  const byAction = tally(report.findings, ({ action }) => action);
+/** Each step counts one finding, as a large cluster has too many for one turn. */
+function* countFindings({ findings }: Report): Generator<void, FindingCount[]> {
+  const totals = new Map<string, number>();
+  for (const finding of findings) {
+    const home = homeOf(finding);
+    yield void totals.set(home, (totals.get(home) ?? 0) + 1);
+  }
+  const ranked = [...totals].toSorted(([, a], [, b]) => b - a);
+  const named = new Set(ranked.slice(0, MAX_NAMESPACES).map(([namespace]) => namespace));
+  const counts = new Map<string, FindingCount>();
+  for (const finding of findings) {
+    const { rule, action } = finding;
+    const namespace = named.has(homeOf(finding)) ? homeOf(finding) : OTHERS;
+    const key = `${namespace} ${rule} ${action}`;
+    const count = counts.get(key) ?? { namespace, rule, action, amount: 0 };
+    count.amount += 1;
+    yield void counts.set(key, count);
+  }
+  return [...counts.values()];
+}
+
+function* samplesOf(report: Report, seconds: number): Generator<void, Record<string, Sample[]>> {
+  const counts = yield* countFindings(report);
+  const totalOf = (action: string): number =>
+    counts.reduce((sum, count) => (count.action === action ? sum + count.amount : sum), 0);
   return {
-    findings: findingSamples(report),
-    findings_by_action: WORST_FIRST.map((action) => [{ action }, byAction.get(action) ?? 0]),
+    // Prometheus gives every series the `namespace` of the Pod that it scrapes.
+    findings: counts.map(({ namespace, rule, action, amount }) => [
+      { scanned_namespace: namespace, rule, action },
+      amount,
+    ]),
+    findings_by_action: WORST_FIRST.map((action) => [{ action }, totalOf(action)]),
     skipped: [...tally(report.skipped, ({ rule }) => rule)].map(([rule, amount]) => [{ rule }, amount]),
     objects: [[{}, report.summary.objects]],
     duration_seconds: [[{}, seconds]],
@@ -87,8 +104,8 @@ export function registerScanMetrics(registry: Registry, isLeader: () => boolean)
   const writes = counter('report_writes_total', 'Changes to report objects.', ['written', 'deleted', 'failed']);
 
   return {
-    record: (report, seconds) => {
-      latest = samplesOf(report, seconds);
+    *record(report: Report, seconds: number): Generator<void> {
+      latest = yield* samplesOf(report, seconds);
     },
     forget: () => {
       latest = {};

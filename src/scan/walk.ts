@@ -82,6 +82,8 @@ export class Walk {
       }
       for (const pod of snapshot.list('Pod', namespace)) yield this.#judgePod(pod);
       this.#endNamespace();
+      // The indexes that rules build of every namespace would add a fifth to the cache.
+      snapshot.forgetLists?.(namespace);
       this.namespacesDone += 1;
     }
     if (this.#scope.clusterWide) yield* this.#judgeObjects('');

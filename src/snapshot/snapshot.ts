@@ -41,6 +41,8 @@ export interface Snapshot {
   list<K extends KindName>(kind: K, namespace: string): readonly RecordOf<K>[];
   /** The records that the kind indexes under `key`. Give `within` where the key confines them to one namespace. */
   find<K extends KindName>(kind: K, key: string, within?: string): readonly RecordOf<K>[];
+  /** Frees the arrays that were built of a namespace's records, and with them all that rules have derived from those. */
+  forgetLists?(namespace: string): void;
 }
 
 /** One API read: a named object, a namespace's objects, or (namespace `''`, no name) all of a kind. */

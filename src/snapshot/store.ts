@@ -40,6 +40,10 @@ class Groups<Key> {
     return array;
   }
 
+  forgetList(group: string): void {
+    this.#arrays.delete(group);
+  }
+
   members(group: string): Iterable<Named> {
     return this.#members.get(group)?.values() ?? EMPTY_LIST;
   }
@@ -133,6 +137,14 @@ export class Store implements Snapshot {
     const records =
       namespace === '' ? (table.everything ??= [...table.byNamespace.all()]) : table.byNamespace.list(namespace);
     return records as readonly RecordOf<K>[];
+  }
+
+  forgetLists(namespace: string): void {
+    for (const [kind, { byNamespace, byIndexKey }] of this.#tables) {
+      byNamespace.forgetList(namespace);
+      for (const record of byNamespace.members(namespace))
+        for (const key of indexKeysOf(kind, record)) byIndexKey.forgetList(key);
+    }
   }
 
   /** Unlike `list`, these two build no array of a whole kind. */

@@ -29,10 +29,11 @@ test('metrics name a bounded number of namespaces, lose no finding, and go with 
     exceptions: [],
     errors: [],
   };
-  metrics.record({ ...entries, summary: { objects: 900 } }, 1);
+  await inSlices(metrics.record({ ...entries, summary: { objects: 900 } }, 1), () => true);
   const { values } = await registry.getSingleMetric('plimsoll_scan_findings')!.get();
   expect(values).toHaveLength(MAX_NAMESPACES + 1);
   expect(values.reduce((sum, { value }) => sum + value, 0)).toBe(900);
+  expect(await registry.metrics()).toMatch(/^plimsoll_scan_findings_by_action\{action="audit"\} 900$/m);
   metrics.forget();
   expect(await registry.metrics()).not.toMatch(/^plimsoll_scan_(findings|last_success|objects)/m);
 });

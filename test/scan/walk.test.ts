@@ -1,12 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { evaluateManifests } from '../../src/check/manifest-set.ts';
 import { interceptions } from '../../src/engine/interceptions.ts';
+import { ownerKey } from '../../src/kube/core/reference.ts';
 import { overviewOf } from '../../src/report/overview.ts';
 import { RULES } from '../../src/rules/index.ts';
+import { Walk } from '../../src/scan/walk.ts';
 import { admit, GUARANTEED_ONLY, ownedBy, verdict } from '../engine/admit.ts';
 import { casesOf, NAMESPACE, policyOf, stateOf } from '../rules/cases.ts';
 import { deployment, quota, sized, workload } from '../support/objects.ts';
-import { hpa, node, running, said, scanOf, storedPod } from './world.ts';
+import { hpa, node, running, said, scanOf, storedPod, within } from './world.ts';
 
 const ONE_CPU = sized({ requests: { cpu: '1', memory: '64Mi' } });
 const PATCHED = sized({ requests: { cpu: '100m', memory: '128Mi' } });
@@ -148,4 +150,22 @@ test('a rule that finds less in the background scan is skipped there', () => {
   expect(cached!.skipped).toContainEqual(
     expect.objectContaining({ rule: 'probe-port', name: 'web', reason: expect.stringContaining('does not keep') }),
   );
+});
+
+test('a scan leaves no list of a namespace behind, and other namespaces keep theirs', () => {
+  const { snapshot, policy, now } = scanOf([
+    ...running('web', ONE_CPU, 2),
+    ...within('other', [deployment(ONE_CPU)]),
+  ]).environment;
+  const [set] = snapshot.list('ReplicaSet', NAMESPACE);
+  const lists = () => [
+    snapshot.list('Pod', NAMESPACE),
+    snapshot.find('Pod', ownerKey(NAMESPACE, set!)),
+    snapshot.list('Deployment', 'other'),
+  ];
+  const before = lists();
+  Array.from(new Walk({ snapshot, policy, now }, { namespaces: [NAMESPACE], clusterWide: false }).steps());
+  expect(before.map(({ length }) => length)).toEqual([2, 2, 1]);
+  expect(lists()).toEqual(before);
+  expect(lists().map((list, at) => list === before[at])).toEqual([false, false, true]);
 });
