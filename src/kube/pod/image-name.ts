@@ -6,9 +6,6 @@ const DIGEST = /^sha(?:256:[a-f\d]{64}|384:[a-f\d]{96}|512:[a-f\d]{128})$/;
 /** Above the sum of the longest registry, path, tag and digest. */
 const LONGEST_IMAGE = 1024;
 
-/** Nearly every image: parts of the plainest kind, which are valid for a registry and for a path alike. */
-const PLAIN_IMAGE = /^[a-z\d]+(?:[./-][a-z\d]+)*(?::\w[\w.-]{0,127})?$/;
-
 /** Why the kubelet cannot parse an image's name. */
 export type ImageFault = 'length' | 'scheme' | 'digest' | 'empty-tag' | 'tag' | 'capitals' | 'repository';
 
@@ -27,7 +24,6 @@ function repositoryFault(repository: string): ImageFault | undefined {
 /** By the grammar of `[registry/]repository[:tag][@digest]`. */
 export function imageFault(image: string): ImageFault | undefined {
   if (image.length > LONGEST_IMAGE) return 'length';
-  if (PLAIN_IMAGE.test(image)) return undefined;
   if (image.includes('://')) return 'scheme';
   const [tagged = '', ...digests] = image.split('@');
   if (digests.length > 0 && !DIGEST.test(digests.join('@'))) return 'digest';

@@ -41,9 +41,7 @@ const FILTER_PLUGINS: readonly FilterPlugin[] = [
 
 /** The filters that depend on other Pods, and bear on this group. */
 export function prepareFilters(group: PodGroup, cluster: SchedulingView, scope: SpreadScope): PreparedFilter[] {
-  const prepared: PreparedFilter[] = [];
-  for (const plugin of FILTER_PLUGINS) prepared.push(...plugin(group, cluster, scope));
-  return prepared;
+  return FILTER_PLUGINS.flatMap((plugin) => plugin(group, cluster, scope));
 }
 
 /** Where the order of placing can matter, other orders are tried until this many Nodes have been. */
