@@ -3,67 +3,13 @@ import type { Named } from '../kube/core/metadata.ts';
 import { indexKeysOf, type KindName, type RecordOf } from './kinds.ts';
 import { NodeIndex } from './node-index.ts';
 import { NodeUsage } from './node-usage.ts';
+import { RecordsByKey, RecordsByNamespace } from './record-groups.ts';
 import type { Coverage, Snapshot } from './snapshot.ts';
-
-/** Records in named groups. A group's array is built on demand and kept until the group changes. */
-class Groups<Key> {
-  readonly #members = new Map<string, Map<Key, Named>>();
-  readonly #arrays = new Map<string, readonly Named[]>();
-
-  get(group: string, key: Key): Named | undefined {
-    return this.#members.get(group)?.get(key);
-  }
-
-  set(group: string, key: Key, record: Named): void {
-    const members = this.#members.get(group) ?? new Map<Key, Named>();
-    this.#members.set(group, members.set(key, record));
-    this.#arrays.delete(group);
-  }
-
-  delete(group: string, key: Key): void {
-    const members = this.#members.get(group);
-    members?.delete(key);
-    if (members?.size === 0) this.#members.delete(group);
-    this.#arrays.delete(group);
-  }
-
-  list(group: string): readonly Named[] {
-    // Most clusters lack some kinds altogether, and hashing a key that was just put together is not free.
-    if (this.#members.size === 0) return EMPTY_LIST;
-    let array = this.#arrays.get(group);
-    if (array === undefined) {
-      const members = this.#members.get(group);
-      if (members === undefined) return EMPTY_LIST;
-      array = [...members.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1));
-      this.#arrays.set(group, array);
-    }
-    return array;
-  }
-
-  forgetList(group: string): void {
-    this.#arrays.delete(group);
-  }
-
-  members(group: string): Iterable<Named> {
-    return this.#members.get(group)?.values() ?? EMPTY_LIST;
-  }
-
-  /** Members may be deleted meanwhile. */
-  *all(): Iterable<Named> {
-    for (const members of this.#members.values()) yield* members.values();
-  }
-
-  get size(): number {
-    let size = 0;
-    for (const members of this.#members.values()) size += members.size;
-    return size;
-  }
-}
 
 interface Table {
   coverage: Coverage;
-  readonly byNamespace: Groups<string>;
-  readonly byIndexKey: Groups<Named>;
+  readonly byNamespace: RecordsByNamespace;
+  readonly byIndexKey: RecordsByKey;
   everything: readonly Named[] | undefined;
 }
 
@@ -85,7 +31,12 @@ export class Store implements Snapshot {
     let table = this.#tables.get(kind);
     if (table === undefined) {
       const coverage = this.#initialCoverage;
-      table = { coverage, byNamespace: new Groups(), byIndexKey: new Groups(), everything: undefined };
+      table = {
+        coverage,
+        byNamespace: new RecordsByNamespace(),
+        byIndexKey: new RecordsByKey(),
+        everything: undefined,
+      };
       this.#tables.set(kind, table);
     }
     return table;
@@ -108,8 +59,8 @@ export class Store implements Snapshot {
     if (kind === 'Node') this.nodeIndex.put(record as RecordOf<'Node'>);
     if (kind === 'Pod') this.nodeUsage.change(record as RecordOf<'Pod'>, 1);
     const table = this.#table(kind);
-    table.byNamespace.set(record.namespace, record.name, record);
-    for (const key of indexKeysOf(kind, record)) table.byIndexKey.set(key, record, record);
+    table.byNamespace.set(record);
+    for (const key of indexKeysOf(kind, record)) table.byIndexKey.add(key, record);
     table.everything = undefined;
   }
 
@@ -142,7 +93,7 @@ export class Store implements Snapshot {
   forgetLists(namespace: string): void {
     for (const [kind, { byNamespace, byIndexKey }] of this.#tables) {
       byNamespace.forgetList(namespace);
-      for (const record of byNamespace.members(namespace))
+      for (const record of byNamespace.members(namespace) ?? EMPTY_LIST)
         for (const key of indexKeysOf(kind, record)) byIndexKey.forgetList(key);
     }
   }
@@ -158,7 +109,7 @@ export class Store implements Snapshot {
 
   /** Like `find`, but in no order, and without building an array. */
   eachUnder<K extends KindName>(kind: K, key: string): Iterable<RecordOf<K>> {
-    return this.#table(kind).byIndexKey.members(key) as Iterable<RecordOf<K>>;
+    return (this.#table(kind).byIndexKey.members(key) ?? EMPTY_LIST) as Iterable<RecordOf<K>>;
   }
 
   find<K extends KindName>(kind: K, key: string): readonly RecordOf<K>[] {

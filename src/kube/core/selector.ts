@@ -1,4 +1,5 @@
 import {
+  EMPTY_LIST,
   EMPTY_MAP,
   listOf,
   own,
@@ -10,7 +11,6 @@ import {
   type StringMap,
 } from '../../base/decode.ts';
 import { indexBy } from '../../base/list-index.ts';
-import { oncePerObject } from '../../base/memo.ts';
 import { countSteps } from '../../base/steps.ts';
 
 export interface Requirement {
@@ -103,20 +103,26 @@ function indexedMatcher(expressions: readonly Requirement[]): Matcher {
     });
 }
 
-/** One selector is held against many sets of labels, and listing the keys of a long map is slow each time. */
-const matcherOf = oncePerObject(({ matchLabels = {}, matchExpressions = [] }: LabelSelector): Matcher => {
-  const pairs = Object.entries(matchLabels);
+/** One selector is held against many sets of labels, and going through a long one is slow each time. */
+const longMatchers = new WeakMap<LabelSelector, Matcher>();
+
+function matcherOf(selector: LabelSelector): Matcher {
+  const { matchLabels = EMPTY_MAP, matchExpressions = EMPTY_LIST } = selector;
+  const keys = Object.keys(matchLabels);
   const isShort = matchExpressions.length <= FEW && matchExpressions.every(({ values = [] }) => values.length <= FEW);
   const meetsAll: Matcher = isShort
     ? (labels): boolean => matchExpressions.every((requirement) => meets(requirement, own(labels, requirement.key)))
     : indexedMatcher(matchExpressions);
-  return (labels) => pairs.every(([key, value]) => own(labels, key) === value) && meetsAll(labels);
-});
+  const matcher: Matcher = (labels) => keys.every((key) => own(labels, key) === matchLabels[key]) && meetsAll(labels);
+  // One kept for every selector of a cluster would take more room than the selectors.
+  if (!isShort || keys.length > FEW) longMatchers.set(selector, matcher);
+  return matcher;
+}
 
 /** An empty selector matches everything, and an absent one nothing. */
 export function selects(selector: LabelSelector | undefined, labels: StringMap): boolean {
   countSteps();
-  return selector !== undefined && matcherOf(selector)(labels);
+  return selector !== undefined && (longMatchers.get(selector) ?? matcherOf(selector))(labels);
 }
 
 function formatRequirement({ key, operator, values = [] }: Requirement): string {
