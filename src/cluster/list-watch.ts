@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { NATIVE_WORKLOAD_KINDS } from '../kube/workload/types.ts';
 import { KINDS, type KindName } from '../snapshot/kinds.ts';
 import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
 import { ListSplitter } from './list-splitter.ts';
 import { Pages } from './pages.ts';
+import { Turns } from './turns.ts';
 
 export const PAGE_SIZE = 250;
 
@@ -45,8 +45,6 @@ interface ListRequest extends Read {
 const LONGEST_LISTS: ReadonlySet<KindName> = new Set(['Pod', ...NATIVE_WORKLOAD_KINDS]);
 /** The API server writes it ahead of the items of a built-in kind. */
 const CONTINUE_TOKEN = /"continue":"([\w-]+)"/;
-/** Reviews are answered between turns. A count of objects would not do: each is far slower while the heap is marked. */
-const TURN_MS = 2;
 
 async function visitPage(
   response: IncomingMessage,
@@ -55,7 +53,7 @@ async function visitPage(
   onToken: ((token: string) => void) | undefined,
 ): Promise<Page | null> {
   let isFirst = true;
-  let turnStartedAt = performance.now();
+  const turns = new Turns();
   for await (const chunk of response as AsyncIterable<Buffer>) {
     const items = splitter.take(chunk);
     const token = isFirst ? CONTINUE_TOKEN.exec(splitter.envelope)?.[1] : undefined;
@@ -63,9 +61,7 @@ async function visitPage(
     isFirst = false;
     for (const item of items) {
       visit(parseJson(item) as RawObject);
-      if (performance.now() - turnStartedAt < TURN_MS) continue;
-      await nextTurn();
-      turnStartedAt = performance.now();
+      if (turns.isOver) await turns.next();
     }
   }
   return parseJson(splitter.envelope) as Page | null;

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Named } from '../kube/core/metadata.ts';
 import { ownerKey } from '../kube/core/reference.ts';
@@ -13,6 +12,7 @@ import { ApiError, reasonOf, type ApiServer } from './api-server.ts';
 import { jittered, pause, retryDelayMs } from './back-off.ts';
 import { listEach, openWatch, type RawObject } from './list-watch.ts';
 import type { Timing } from './timing.ts';
+import { Turns } from './turns.ts';
 
 /** An object that a list or a watch has brought and the cache holds, whether it has changed or not. */
 export interface Sighting {
@@ -43,7 +43,6 @@ const SHORTEST_WATCH_MS = 500;
 /** Statuses that say nothing about our resource version, so the watch can resume from it. */
 const PASSING_STATUSES = new Set([401, 429, 502, 503]);
 const SHORTFALL_WARNING_GAP_MS = 60_000;
-const SWEPT_PER_TURN = 2000;
 const REFUSALS: Readonly<Record<number, Coverage>> = { 403: 'forbidden', 404: 'not-installed' };
 
 /** Keeps one kind's records, and its coverage, in step with the cluster. */
@@ -116,11 +115,13 @@ export class Reflector {
     // Acceptance alone counts for nothing: a broken proxy accepts watches too.
     if (listing) this.#heard();
 
+    const turns = new Turns();
     for await (const { type, object } of events) {
       if (type === 'DELETED') this.#takeDeleted(object);
       else if (type !== 'BOOKMARK') this.#take(object, false);
       this.#resourceVersion = object.metadata?.resourceVersion ?? this.#resourceVersion;
       this.#heard();
+      if (turns.isOver) await turns.next();
     }
     if (performance.now() - openedAt < SHORTEST_WATCH_MS) throw new Error('the API server ended the watch at once');
     this.#heard();
@@ -141,10 +142,10 @@ export class Reflector {
       seen.add(this.#take(object, true));
     });
     store.endList(this.kind);
-    let swept = 0;
+    const turns = new Turns();
     for (const record of store.each(this.kind)) {
       if (!seen.has(record)) store.remove(this.kind, record.namespace, record.name);
-      if (++swept % SWEPT_PER_TURN === 0) await nextTurn();
+      if (turns.isOver) await turns.next();
     }
     return resourceVersion;
   }
