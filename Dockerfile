@@ -14,6 +14,8 @@ LABEL org.opencontainers.image.title="plimsoll" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /build/dist /app
 ENV NODE_ENV=production
+# Otherwise glibc keeps what each of V8's compiler and collector threads has freed.
+ENV MALLOC_ARENA_MAX=1
 # A number, because the kubelet cannot check runAsNonRoot against a name.
 USER 65532:65532
 EXPOSE 8443 8080

@@ -71,7 +71,8 @@ function cpuMicroseconds(daemon: Daemon): number {
 
 /** Its CPU time and peak memory are read from /proc, so this needs Linux. */
 function launch(name: string, port: number, [node, ...args]: [string, ...string[]]): Server {
-  const daemon = startDaemon(node, args);
+  // As the image sets it.
+  const daemon = startDaemon(node, args, { env: { ...process.env, MALLOC_ARENA_MAX: '1' } });
   daemon.child.stdout.resume();
   const read = (file: string): string => readFileSync(`/proc/${daemon.child.pid}/${file}`, 'utf8');
   return {
