@@ -18,7 +18,7 @@ export function indexBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<st
 }
 
 /**
- * Derives a value from one of the snapshot's lists, and keeps it for as long as the list: until a member changes.
+ * Derives a value from one of the snapshot's lists, and keeps it for as long as the snapshot keeps the list.
  * Going through a namespace for each of its objects would make a run of many objects quadratic.
  */
 export function oncePerList<T, Derived>(derive: (list: readonly T[]) => Derived): (list: readonly T[]) => Derived {

@@ -21,8 +21,9 @@ function startsFieldSet(chunk: Buffer, at: number): boolean {
  * A whole page would outlive several collections of the young heap, and filling the old one brings long pauses.
  */
 export class ListSplitter {
-  /** What is kept is text, since a Buffer would hold on to its whole chunk. */
+  /** A chunk can end inside a character. */
   readonly #decoder = new StringDecoder();
+  /** Text, since a piece of a Buffer would hold on to the whole. */
   #envelope = '';
   /** What has arrived of the item that has begun. */
   #item: string | undefined;

@@ -5,7 +5,7 @@ import type { Read } from '../snapshot/snapshot.ts';
 import { ApiError, parseJson, type ApiServer, type Negotiation } from './api-server.ts';
 import { ListSplitter } from './list-splitter.ts';
 import { Pages } from './pages.ts';
-import { Turns } from './turns.ts';
+import { LIST_TURN_MS, Turns } from './turns.ts';
 
 export const PAGE_SIZE = 250;
 
@@ -53,7 +53,7 @@ async function visitPage(
   onToken: ((token: string) => void) | undefined,
 ): Promise<Page | null> {
   let isFirst = true;
-  const turns = new Turns();
+  const turns = new Turns(LIST_TURN_MS);
   for await (const chunk of response as AsyncIterable<Buffer>) {
     const items = splitter.take(chunk);
     const token = isFirst ? CONTINUE_TOKEN.exec(splitter.envelope)?.[1] : undefined;

@@ -12,7 +12,7 @@ import { ApiError, reasonOf, type ApiServer } from './api-server.ts';
 import { jittered, pause, retryDelayMs } from './back-off.ts';
 import { listEach, openWatch, type RawObject } from './list-watch.ts';
 import type { Timing } from './timing.ts';
-import { Turns } from './turns.ts';
+import { LIST_TURN_MS, Turns, WATCH_TURN_MS } from './turns.ts';
 
 /** An object that a list or a watch has brought and the cache holds, whether it has changed or not. */
 export interface Sighting {
@@ -115,7 +115,7 @@ export class Reflector {
     // Acceptance alone counts for nothing: a broken proxy accepts watches too.
     if (listing) this.#heard();
 
-    const turns = new Turns();
+    const turns = new Turns(WATCH_TURN_MS);
     for await (const { type, object } of events) {
       if (type === 'DELETED') this.#takeDeleted(object);
       else if (type !== 'BOOKMARK') this.#take(object, false);
@@ -142,7 +142,7 @@ export class Reflector {
       seen.add(this.#take(object, true));
     });
     store.endList(this.kind);
-    const turns = new Turns();
+    const turns = new Turns(LIST_TURN_MS);
     for (const record of store.each(this.kind)) {
       if (!seen.has(record)) store.remove(this.kind, record.namespace, record.name);
       if (turns.isOver) await turns.next();

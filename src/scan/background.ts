@@ -80,7 +80,8 @@ export class BackgroundScan {
     }
     const { report } = walk;
     const durationMs = Math.round(performance.now() - startedAt);
-    if (!(await inSlices(this.#metrics.record(report, durationMs / 1000), mayGoOn))) return 'postponed';
+    if (!(await inSlices(this.#metrics.record(report, durationMs / 1000), () => this.#lease.isHeld)))
+      return 'postponed';
     const [error] = report.errors;
     if (error) log.error({ errors: report.errors.length, first: error.message }, 'scan could not judge every object');
 

@@ -29,7 +29,8 @@ function* countFindings({ findings }: Report): Generator<void, FindingCount[]> {
   const totals = new Map<string, number>();
   for (const finding of findings) {
     const home = homeOf(finding);
-    yield void totals.set(home, (totals.get(home) ?? 0) + 1);
+    totals.set(home, (totals.get(home) ?? 0) + 1);
+    yield;
   }
   const ranked = [...totals].toSorted(([, a], [, b]) => b - a);
   const named = new Set(ranked.slice(0, MAX_NAMESPACES).map(([namespace]) => namespace));
@@ -40,7 +41,8 @@ function* countFindings({ findings }: Report): Generator<void, FindingCount[]> {
     const key = `${namespace} ${rule} ${action}`;
     const count = counts.get(key) ?? { namespace, rule, action, amount: 0 };
     count.amount += 1;
-    yield void counts.set(key, count);
+    counts.set(key, count);
+    yield;
   }
   return [...counts.values()];
 }

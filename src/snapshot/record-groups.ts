@@ -1,7 +1,7 @@
 import { EMPTY_LIST } from '../base/decode.ts';
 import type { Named } from '../kube/core/metadata.ts';
 
-/** Records in named groups. A group's sorted list is built on demand and kept until the group changes. */
+/** Records in named groups. A group's sorted list is built on demand and kept until it changes or is forgotten. */
 abstract class RecordGroups {
   readonly #lists = new Map<string, readonly Named[]>();
 
@@ -21,6 +21,10 @@ abstract class RecordGroups {
 
   forgetList(group: string): void {
     this.#lists.delete(group);
+  }
+
+  forgetListsStarting(prefix: string): void {
+    for (const group of this.#lists.keys()) if (group.startsWith(prefix)) this.#lists.delete(group);
   }
 }
 

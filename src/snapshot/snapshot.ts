@@ -37,7 +37,7 @@ export interface Snapshot {
   /** The kinds of which a namespace has objects that were too large, or too many, to keep. */
   kindsLeftOut(namespace: string): readonly KindName[];
   get<K extends KindName>(kind: K, namespace: string, name: string): RecordOf<K> | undefined;
-  /** One namespace's records, or all for `''`. The same array comes back until one of them changes. */
+  /** One namespace's records, or all for `''`. The same array comes back until a change or `forgetLists`. */
   list<K extends KindName>(kind: K, namespace: string): readonly RecordOf<K>[];
   /** The records that the kind indexes under `key`. Give `within` where the key confines them to one namespace. */
   find<K extends KindName>(kind: K, key: string, within?: string): readonly RecordOf<K>[];

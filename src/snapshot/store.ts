@@ -91,10 +91,10 @@ export class Store implements Snapshot {
   }
 
   forgetLists(namespace: string): void {
-    for (const [kind, { byNamespace, byIndexKey }] of this.#tables) {
+    for (const { byNamespace, byIndexKey } of this.#tables.values()) {
       byNamespace.forgetList(namespace);
-      for (const record of byNamespace.members(namespace) ?? EMPTY_LIST)
-        for (const key of indexKeysOf(kind, record)) byIndexKey.forgetList(key);
+      // An owner's key starts like this. Other keys may span namespaces, and their lists are needed again.
+      byIndexKey.forgetListsStarting(`${namespace}/`);
     }
   }
 

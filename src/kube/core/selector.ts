@@ -107,6 +107,8 @@ function indexedMatcher(expressions: readonly Requirement[]): Matcher {
 const longMatchers = new WeakMap<LabelSelector, Matcher>();
 
 function matcherOf(selector: LabelSelector): Matcher {
+  const known = longMatchers.get(selector);
+  if (known !== undefined) return known;
   const { matchLabels = EMPTY_MAP, matchExpressions = EMPTY_LIST } = selector;
   const keys = Object.keys(matchLabels);
   const isShort = matchExpressions.length <= FEW && matchExpressions.every(({ values = [] }) => values.length <= FEW);
@@ -122,7 +124,7 @@ function matcherOf(selector: LabelSelector): Matcher {
 /** An empty selector matches everything, and an absent one nothing. */
 export function selects(selector: LabelSelector | undefined, labels: StringMap): boolean {
   countSteps();
-  return selector !== undefined && (longMatchers.get(selector) ?? matcherOf(selector))(labels);
+  return selector !== undefined && matcherOf(selector)(labels);
 }
 
 function formatRequirement({ key, operator, values = [] }: Requirement): string {
