@@ -18,7 +18,7 @@ import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { pairOf } from '../twin.ts';
 import { measuredContainers } from './request-gaps.ts';
-import { measuresPodsOf } from './selector-overlap.ts';
+import { workloadsMeasuredWith, workloadsMeasuring } from './selector-overlap.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, 'VerticalPodAutoscaler', ...WORKLOAD_KINDS] as const;
 
@@ -70,22 +70,24 @@ function* ambiguities(
   workload: Workload,
   { cluster }: ConflictContext,
 ): Generator<Omit<Problem, 'path'>> {
-  const { namespace } = autoscaler;
-  for (const other of AUTOSCALER_KINDS.flatMap((kind): readonly Autoscaler[] =>
-    cluster.bestEffort(kind).list(namespace),
-  )) {
-    const type = workloadTypeOf(other.target);
-    const rival = type && cluster.bestEffort(type.name).getFromList(namespace, other.target.name);
-    if (rival === undefined || type?.isCustom || workload.type.isCustom) continue;
-    const [wide, narrow] = measuresPodsOf(workload, rival) ? [workload, rival] : [rival, workload];
-    if (!measuresPodsOf(wide, narrow) || other.deleting || isManaged(cluster, other)) continue;
-    const pair = pairOf(describeObject(autoscaler), describeObject(other));
-    yield {
-      message: `${pair} will not scale, as the selector of ${describeObject(wide)} also matches the Pods of ${describeObject(narrow)}`,
-      remedy: 'give each workload a label of its own in its selector and template',
-      basis: 'likely',
-      twin: { id: pair },
-    };
+  if (workload.type.isCustom) return;
+  const measured = new Set(workloadsMeasuredWith(workload, cluster));
+  for (const rival of new Set([...measured, ...workloadsMeasuring(workload, cluster)])) {
+    if (rival.type.isCustom) continue;
+    const [wide, narrow] = measured.has(rival) ? [workload, rival] : [rival, workload];
+    const others = AUTOSCALER_KINDS.flatMap((kind): readonly Autoscaler[] =>
+      cluster.bestEffort(kind).ownedBy(rival.namespace, rival),
+    );
+    for (const other of others) {
+      if (other.deleting || isManaged(cluster, other)) continue;
+      const pair = pairOf(describeObject(autoscaler), describeObject(other));
+      yield {
+        message: `${pair} will not scale, as the selector of ${describeObject(wide)} also matches the Pods of ${describeObject(narrow)}`,
+        remedy: 'give each workload a label of its own in its selector and template',
+        basis: 'likely',
+        twin: { id: pair },
+      };
+    }
   }
 }
 

@@ -8,11 +8,11 @@ import { isScalable, WORKLOAD_KINDS } from '../../kube/workload/types.ts';
 import { hasTemplate, type Workload } from '../../kube/workload/workload.ts';
 import { AUTOSCALER_KINDS, autoscalersOf, isManaged, targetOf } from '../../snapshot/autoscalers.ts';
 import { isActive } from '../../snapshot/pod-record.ts';
-import { podsOwnedBy, templateDigestsOf, topWorkloads } from '../../snapshot/workloads.ts';
+import { podsOwnedBy, templateDigestsOf } from '../../snapshot/workloads.ts';
 import type { Problem } from '../problem.ts';
 import { defineRule, type Context, type ObjectChange } from '../rule.ts';
 import { gapsIn, type Gap } from './request-gaps.ts';
-import { measuresPodsOf } from './selector-overlap.ts';
+import { workloadsMeasuredWith } from './selector-overlap.ts';
 
 const NEEDS = [...AUTOSCALER_KINDS, ...WORKLOAD_KINDS, 'LimitRange', 'Pod', 'ControllerRevision'] as const;
 type RequestContext = Context<unknown, (typeof NEEDS)[number]>;
@@ -46,9 +46,9 @@ function predatingPods(workload: Workload, metric: Metric, { cluster }: RequestC
 /** One Pod without the request fails the metric, even if it belongs to another workload. */
 function gapOfStrangers(workload: Workload, metric: Metric, context: RequestContext): Omit<Gap, 'path'> | undefined {
   if (!metric.utilization || metric.container !== undefined) return undefined;
-  for (const other of topWorkloads(context.cluster, workload.namespace)) {
+  for (const other of workloadsMeasuredWith(workload, context.cluster)) {
     // The Pods of a Job come and go.
-    if (other.job !== undefined || !hasTemplate(other) || !measuresPodsOf(workload, other)) continue;
+    if (other.job !== undefined || !hasTemplate(other)) continue;
     const gap = gapsIn(context.podOf(other).spec, describeObject(other))(metric);
     if (gap === undefined) continue;
     return {

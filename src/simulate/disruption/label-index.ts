@@ -71,3 +71,10 @@ export function candidateSelectors<
 }
 
 export const candidatePdbs = candidateSelectors<Pdb>();
+
+const candidatesBySelector = candidateSelectors<Workload>();
+
+/** The other way round: the workloads whose own selector may match these labels. */
+export function candidateSelecting(workloads: readonly Workload[], labels: StringMap): readonly Workload[] {
+  return candidatesBySelector(withoutChildren(workloads), [labels]);
+}
