@@ -11,6 +11,8 @@ export type Decoder<T> = (value: unknown) => T;
 export const EMPTY_MAP: StringMap = Object.freeze({});
 export const EMPTY_LIST: readonly never[] = Object.freeze([]);
 
+const LARGEST_INTEGER = 2 ** 63;
+
 /** A field that the API server would refuse to parse. */
 export class MalformedError extends Error {
   readonly path: Path;
@@ -86,6 +88,7 @@ export function optionalInteger(value: unknown): number | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value !== 'number') throw wrongType('a whole number', value);
   if (!Number.isInteger(value)) throw new MalformedError('must be a whole number, not a fraction');
+  if (Math.abs(value) > LARGEST_INTEGER) throw new MalformedError('must be a whole number that fits in 64 bits');
   return value;
 }
 

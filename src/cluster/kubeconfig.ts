@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { parse } from 'yaml';
+import { parse, YAMLError } from 'yaml';
 import { decodeAt, isJsonObject, valueAt, type Decoder } from '../base/decode.ts';
 import { readTextFileSync } from '../base/files/read.ts';
 import {
@@ -77,10 +77,21 @@ function inClusterConnection(context: string | undefined): Connection {
 
 function readKubeconfig(file: string, mayBeEmpty: boolean): KubeconfigFile {
   return naming(file, () => {
-    const raw: unknown = parse(textOf(file), { logLevel: 'error', uniqueKeys: false, merge: true });
+    const raw = parseYaml(textOf(file));
     if (!isJsonObject(raw) && !(raw === null && mayBeEmpty)) throw new Error('it is not a YAML mapping');
     return { ...decodeFile(raw), file };
   });
+}
+
+function parseYaml(text: string): unknown {
+  try {
+    return parse(text, { logLevel: 'error', uniqueKeys: false, merge: true });
+  } catch (error) {
+    // The parser's messages quote the source, which may hold a token. Only an alias fails without a place.
+    const [at] = (error instanceof YAMLError && error.linePos) || [];
+    const fault = error instanceof YAMLError ? error.code.toLowerCase().replaceAll('_', ' ') : 'bad alias or merge';
+    throw new Error(`it is not valid YAML (${fault})${at ? ` at line ${at.line}, column ${at.col}` : ''}`);
+  }
 }
 
 function textOf(file: string): string {
@@ -126,8 +137,7 @@ function naming<T>(file: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    // Parsers quote the source after their first line, and it may hold a token.
-    const reason = (error instanceof Error ? error.message : String(error)).split('\n')[0]?.replace(/:$/, '');
+    const reason = error instanceof Error ? error.message : String(error);
     throw new Error(`kubeconfig ${file} cannot be read: ${reason}`);
   }
 }

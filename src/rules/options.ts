@@ -18,6 +18,8 @@ export function quantityOption(): z.ZodType<string, string | number> {
     .union([z.string().meta({ pattern: QUANTITY_PATTERN }), z.number().meta({ minimum: 0 })])
     .refine((value) => value === NONE || (/\d/.test(String(value)) && (parseQuantity(String(value)) ?? -1n) >= 0n), {
       error: ({ input }) => `expected a quantity such as 500m, 2 or 256Mi, or none, but found ${JSON.stringify(input)}`,
+      // Otherwise the checks across options would run on, and meet a value that is no quantity.
+      abort: true,
     })
     .transform(String);
 }

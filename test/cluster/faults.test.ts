@@ -218,6 +218,9 @@ test.each([
   [undefined, 'cannot be read: ENOENT'],
   ['', 'cannot be read: it is not a YAML mapping'],
   ['users: [token: hunter2', 'cannot be read'],
+  ['username: | token: hunter2', 'it is not valid YAML (unexpected token) at line 1, column 13'],
+  ['token: |hunter2', 'it is not valid YAML (unexpected token) at line 1'],
+  ['token: *hunter2', 'it is not valid YAML (bad alias or merge)'],
   ['current-context: absent', 'current-context does not lead to a cluster'],
 ])('the kubeconfig %j is refused by name, without quoting it', (content, cause) => {
   const kubeconfig = join(folder, uniqueName('bad'));

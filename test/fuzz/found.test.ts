@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { planFor } from '../plan/policy-state.ts';
-import { check } from '../rules/cases.ts';
+import { check, policyOf } from '../rules/cases.ts';
 import { deployment, pod, quota } from '../support/objects.ts';
 
 test('a workload kind of another API group takes no quota, and may have any metadata', () => {
@@ -25,4 +25,17 @@ test('a policy plan names a workload with more replicas than it can place', asyn
   await expect(planFor([node, deployment(undefined, { replicas: 2 ** 31 - 1 }, 'web')])).rejects.toThrow(
     'Deployment "web" in namespace "default" asks for 2147483647; lower its replica count',
   );
+});
+
+test('a whole number beyond 64 bits is a malformed object', () => {
+  const huge = { ...deployment(), spec: { ...deployment().spec, replicas: 1e308 } };
+  expect(check([huge])[0]?.malformed?.path).toEqual(['spec', 'replicas']);
+});
+
+test.each([
+  ['limit-range', { maxLimitRequestRatio: { cpu: -2 } }],
+  ['limit-range', { min: { cpu: -2 }, max: { cpu: 1 } }],
+  ['resource-defaults', { requests: { cpu: -2 }, limits: { cpu: 1 } }],
+])('a negative number among the options of %s is refused as no quantity', (rule, options) => {
+  expect(() => policyOf({ rules: { [rule]: options } })).toThrow(/cpu.*expected a quantity.*found -2/);
 });
