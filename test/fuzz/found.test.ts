@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { namespaceTable } from '../../src/plan/policy/tables.ts';
 import { planFor } from '../plan/policy-state.ts';
 import { check, policyOf } from '../rules/cases.ts';
-import { deployment, pod, quota } from '../support/objects.ts';
+import { deployment, pod, quota, sized } from '../support/objects.ts';
 
 test('a workload kind of another API group takes no quota, and may have any metadata', () => {
   const foreign = { ...deployment(), apiVersion: 'example.com/v1' };
@@ -38,4 +39,18 @@ test.each([
   ['resource-defaults', { requests: { cpu: -2 }, limits: { cpu: 1 } }],
 ])('a negative number among the options of %s is refused as no quantity', (rule, options) => {
   expect(() => policyOf({ rules: { [rule]: options } })).toThrow(/cpu.*expected a quantity.*found -2/);
+});
+
+test('Pods of an unknown PriorityClass do not preempt one another for ever', async () => {
+  const status = { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } };
+  const node = { apiVersion: 'v1', kind: 'Node', metadata: { name: 'node-1' }, status };
+  const spec = { ...sized({ requests: { cpu: '3', memory: '1Gi' } }), priorityClassName: 'absent' };
+  const plan = await planFor([node, deployment(spec, { replicas: 2 }, 'web')]);
+  expect(plan.pending).toMatchObject([{ least: 1, most: 1 }]);
+});
+
+test('a resource may have the name of a property that every object inherits', () => {
+  const row = (name, amounts) => ({ name, pods: 1, before: {}, added: amounts, after: amounts });
+  const [, , other] = namespaceTable([row('one', { constructor: '1' }), row('other', {})]);
+  expect(other!.split(/ +/)).toEqual(['other', '1', '0', '0', '0', '0', '0', '0']);
 });

@@ -1,3 +1,4 @@
+import { own } from '../../base/decode.ts';
 import { parseQuantity } from '../../kube/core/quantity.ts';
 import type { PoolRequests, Requests } from './result.ts';
 
@@ -18,7 +19,8 @@ function mostAddedFirst<R extends Requests>(rows: readonly R[]): R[] {
 }
 
 function addedCell({ added }: Requests, resource: string): string {
-  return amountOf(added[resource]) > 0n ? `+${added[resource]}` : (added[resource] ?? '0');
+  const quantity = own(added, resource) ?? '0';
+  return amountOf(quantity) > 0n ? `+${quantity}` : quantity;
 }
 
 /** The first column is aligned to the left, and the others to the right. */
@@ -38,14 +40,14 @@ export function namespaceTable(namespaces: readonly Requests[]): string[] {
   const rowOf = (row: Requests): string[] => [
     row.name,
     String(row.pods),
-    ...resources.flatMap((resource) => [addedCell(row, resource), row.after[resource] ?? '0']),
+    ...resources.flatMap((resource) => [addedCell(row, resource), own(row.after, resource) ?? '0']),
   ];
   return aligned([['NAMESPACE', 'PODS', ...titlesOf(resources)], ...mostAddedFirst(namespaces).map(rowOf)]);
 }
 
 /** With the share of what the pool's Nodes can give. */
 function afterCell({ after, allocatable }: PoolRequests, resource: string): string {
-  const [requested = '0', all] = [after[resource], amountOf(allocatable[resource])];
+  const [requested = '0', all] = [own(after, resource), amountOf(own(allocatable, resource))];
   return all === 0n ? requested : `${requested} (${(amountOf(requested) * 100n) / all}%)`;
 }
 

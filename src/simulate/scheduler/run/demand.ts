@@ -53,7 +53,9 @@ export function priorityOf({ spec }: Demand): number {
 
 export function groupOf({ pods, spec, volumes }: Demand, cluster: SchedulingView): PodGroup {
   const { namespace, labels, sample } = pods[0].profile;
-  const { preemptsBelow, gone } = singlePod(namespace, { metadata: sample.metadata, spec }, cluster);
+  const { preemptsBelow: atMost, gone } = singlePod(namespace, { metadata: sample.metadata, spec }, cluster);
+  // A Pod whose class is unknown has priority 0 once it is placed. If it could preempt that, a run would never end.
+  const preemptsBelow = Math.min(atMost, spec.priority ?? 0);
   return { namespace, labels, spec, wanted: pods.length, preemptsBelow, gone, volumes, awaitsNoPods: true };
 }
 
