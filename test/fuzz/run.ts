@@ -20,6 +20,8 @@ const COUNTS: Record<TargetName, number> = {
 };
 /** No input is larger than some tens of kilobytes, so one that takes this long counts as a hang. */
 const HANG_MS = 1000;
+/** A plan places each replica, and a small input can ask for 65,536 of them. */
+const PLAN_HANG_MS = 30_000;
 const FAULTS_SHOWN = 10;
 
 const { values, positionals } = parseArgs({
@@ -46,5 +48,5 @@ for (const name of (positionals.length > 0 ? positionals : known) as TargetName[
   console.log(
     `  ${Math.round((user + system) / 1e6)} s of CPU in all; the slowest took ${Math.round(slowest.cpuMs)} ms (seed ${slowest.seed})`,
   );
-  if (faults.length > 0 || slowest.cpuMs > HANG_MS) process.exitCode = 1;
+  if (faults.length > 0 || slowest.cpuMs > (name.startsWith('plan-') ? PLAN_HANG_MS : HANG_MS)) process.exitCode = 1;
 }
