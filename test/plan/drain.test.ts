@@ -162,6 +162,14 @@ describe('successors', () => {
     expect([causes(plan.preempted), causes(plan.stranded)]).toEqual([['batch: priority'], ['batch: no-node']]);
   });
 
+  test("keep their predecessor's priority where the state lacks the PriorityClass", () => {
+    const urgent = deployment('api', ['a'], { ...requesting(1), priorityClassName: 'high' }).map((one) =>
+      one.kind === 'Pod' ? { ...one, spec: { ...one.spec, priority: 10 } } : one,
+    );
+    const plan = planOf([node('a', 1), node('b', 1), ...urgent, ...deployment('batch', ['b'])], ['a']);
+    expect([causes(plan.preempted), causes(plan.stranded)]).toEqual([['batch: priority'], ['batch: no-node']]);
+  });
+
   test('are not blamed for what a Pod that is Pending already preempts', () => {
     const urgent = { ...runningPod('urgent', '', { ...requesting(1), priority: 10 }), status: { phase: 'Pending' } };
     const plan = planOf([node('a', 0), node('b', 1), urgent, ...deployment('batch', ['b'])], ['a']);

@@ -5,6 +5,7 @@ import { containersOf, mapResources, type PodSpec } from '../../kube/pod/pod.ts'
 import { defaultPolicy, type Policy } from '../../policy/policy.ts';
 import type { DrainContext } from '../../simulate/drain/successors.ts';
 import { callsPlimsoll } from '../../simulate/pod/other-mutators.ts';
+import { withStoredPriority } from '../../simulate/pod/stored-priority.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { ClusterView } from '../../snapshot/view.ts';
 
@@ -14,8 +15,8 @@ function withStoredPatches(spec: PodSpec, stored: PodSpec): PodSpec {
   const filled = mapResources(spec, ({ name, resources }) => {
     const { requests = {}, limits = {} } = before.get(name) ?? {};
     const isWhole =
-      Object.keys(requests).every((key) => key in resources.requests) &&
-      Object.keys(limits).every((key) => key in resources.limits);
+      Object.keys(requests).every((key) => Object.hasOwn(resources.requests, key)) &&
+      Object.keys(limits).every((key) => Object.hasOwn(resources.limits, key));
     if (isWhole) return resources;
     return { requests: { ...requests, ...resources.requests }, limits: { ...limits, ...resources.limits } };
   });
@@ -34,6 +35,6 @@ export function specPredictor(snapshot: Snapshot, policy: Policy | undefined): D
     const isPatched = mayBePatched(workload.namespace);
     // A predictor keeps all that it has predicted.
     const { spec } = new PodPredictor(isPatched ? environment : unpatched).podOf(workload);
-    return policy === undefined && isPatched ? withStoredPatches(spec, stored) : spec;
+    return withStoredPriority(policy === undefined && isPatched ? withStoredPatches(spec, stored) : spec, stored);
   };
 }

@@ -3,6 +3,7 @@ import type { PodSpec } from '../../kube/pod/pod.ts';
 import { daemonTolerations } from '../../simulate/controller/daemon-nodes.ts';
 import { podLabelsOf } from '../../simulate/controller/pod-labels.ts';
 import type { RolloutPlan } from '../../simulate/controller/rollout.ts';
+import { withStoredPriority } from '../../simulate/pod/stored-priority.ts';
 import { withPods, type Demand as SchedulerDemand } from '../../simulate/scheduler/run/demand.ts';
 import { claimVolumesOf, makesClaims, PodClaims } from '../../simulate/storage/pod-claims.ts';
 import { volumeNeedsOf } from '../../simulate/storage/volume-needs.ts';
@@ -52,7 +53,8 @@ export function nodeDemandsOf(group: Group, asAdmitted: PodSpec, count: number, 
   const workload = group.plan?.workload;
   const { nodeName } = asAdmitted;
   const isDaemon = workload ? workload.type.pods === 'per-node' : pinsPodsToNodes(group.current[0]?.profile.owner);
-  const spec = isDaemon ? { ...asAdmitted, tolerations: daemonTolerations(asAdmitted) } : asAdmitted;
+  const ranked = withStoredPriority(asAdmitted, group.current[0]?.profile.sample.spec);
+  const spec = isDaemon ? { ...ranked, tolerations: daemonTolerations(ranked) } : ranked;
   const pods = nodeName ? podsOf(group, count).map((pod) => ({ ...pod, nodeName })) : podsOf(group, count);
   const [first] = pods;
   const isPinned = Boolean(nodeName) || (isDaemon && pods.every((pod) => pod.nodeName !== undefined));

@@ -18,18 +18,20 @@ function measuresPodsOf(target: Workload, other: Workload): boolean {
   return selects(target.selector, podLabelsOf(other));
 }
 
+// These two only lead to warnings. A denial by the same rule must not wait for fresh reads of every workload.
+
 /** The other workloads whose Pods an autoscaler of this one measures too. */
 export function workloadsMeasuredWith(target: Workload, cluster: ClusterView<WorkloadKind>): Workload[] {
   const { namespace, selector } = target;
   if (selector === undefined) return [];
-  return WORKLOAD_KINDS.flatMap((kind) =>
-    candidateWorkloads(cluster.bestEffort(kind).list(namespace), selector),
-  ).filter((other) => measuresPodsOf(target, other));
+  return WORKLOAD_KINDS.flatMap((kind) => candidateWorkloads(cluster.forHint(kind).list(namespace), selector)).filter(
+    (other) => measuresPodsOf(target, other),
+  );
 }
 
 /** The other workloads whose autoscalers would measure the Pods of this one too. */
 export function workloadsMeasuring(workload: Workload, cluster: ClusterView<WorkloadKind>): Workload[] {
   return WORKLOAD_KINDS.flatMap((kind) =>
-    candidateSelecting(cluster.bestEffort(kind).list(workload.namespace), podLabelsOf(workload)),
+    candidateSelecting(cluster.forHint(kind).list(workload.namespace), podLabelsOf(workload)),
   ).filter((other) => measuresPodsOf(other, workload));
 }
